@@ -1,0 +1,136 @@
+/* Tables as TSV. Threads format chunks of rows, which are then written in order. */
+#include "files/files.h"
+#include "parallel/pool.h"
+#include "tables/column.h"
+#include "tables/table.h"
+
+enum { CHUNK_ROWS = 1024, CHUNKS_PER_WORKER = 8 };
+
+/* Text that a spreadsheet would run as a formula gets an apostrophe in front. So does such text
+ * behind apostrophes of its own, which makes the guard reversible. */
+static bool needs_guard(vf_text text) {
+    while (text.size > 0 && text.data[0] == '\'')
+        text = (vf_text){text.data + 1, text.size - 1};
+    if (text.size < 2 || text.data[0] > '@')
+        return false;
+    double number = 0;
+    return strchr("=+-@\t\r", text.data[0]) && !vf_text_to_float(text, &number);
+}
+
+vf_text tsv_unguard(vf_text cell) {
+    const bool guarded = cell.size > 0 && cell.data[0] == '\'' && needs_guard(cell);
+    return guarded ? (vf_text){cell.data + 1, cell.size - 1} : cell;
+}
+
+static bool needs_quotes(vf_text text) {
+    uint8_t lowest = UINT8_MAX;
+    for (size_t i = 0; i < text.size; i++)
+        lowest = MIN(lowest, (uint8_t)text.data[i]);
+    if (lowest > '"')
+        return false;
+    return lowest < ' ' || memchr(text.data, '"', text.size) || text.data[0] == ' ' ||
+           text.data[text.size - 1] == ' ';
+}
+
+static inline void put(GString *out, vf_text text) {
+    if (out->len + text.size >= out->allocated_len) {
+        g_string_append_len(out, text.data, (gssize)text.size);
+        return;
+    }
+    memcpy(out->str + out->len, text.data, text.size);
+    out->len += text.size;
+}
+
+static void put_text(GString *out, vf_text text) {
+    const bool quoted = needs_quotes(text);
+    if (quoted)
+        g_string_append_c(out, '"');
+    if (needs_guard(text))
+        g_string_append_c(out, '\'');
+    if (!quoted) {
+        put(out, text);
+        return;
+    }
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, text.data[i]);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void put_cell(GString *out, const vf_column *column, size_t row) {
+    column = column_resolve(column, &row);
+    if (column->type == VF_TEXT) {
+        put_text(out, column->texts[row]);
+    } else if (column->type == VF_TEXT_LIST) {
+        g_autoptr(GString) list = g_string_new(NULL);
+        cell_format(list, column, row);
+        put_text(out, (vf_text){list->str, list->len});
+    } else {
+        cell_format(out, column, row);
+    }
+}
+
+typedef struct {
+    const vf_column **columns; /* NULL where this group lacks one */
+    size_t width, rows, first_chunk;
+    GString **buffers;
+} batch;
+
+static void format_chunk(void *context, vf_item item) {
+    const batch *work = context;
+    /* A local copy, since the buffers' headers may share a cache line. */
+    GString out = *work->buffers[item.index];
+    out.len = 0;
+    const vf_range range = vf_chunk(work->rows, CHUNK_ROWS, work->first_chunk + item.index);
+    for (size_t row = range.begin; row < range.end; row++) {
+        for (size_t i = 0; i < work->width; i++) {
+            if (work->columns[i])
+                put_cell(&out, work->columns[i], row);
+            g_string_append_c(&out, i + 1 < work->width ? '\t' : '\n');
+        }
+    }
+    *work->buffers[item.index] = out;
+}
+
+static void write_group(FILE *stream, batch *work, size_t buffers) {
+    const size_t chunks = vf_chunks(work->rows, CHUNK_ROWS);
+    for (size_t first = 0; first < chunks && !ferror(stream); first += buffers) {
+        const size_t count = MIN(buffers, chunks - first);
+        work->first_chunk = first;
+        pool_for(count, format_chunk, work);
+        for (size_t i = 0; i < count; i++)
+            fwrite(work->buffers[i]->str, 1, work->buffers[i]->len, stream);
+    }
+}
+
+static void free_buffer(void *buffer) { g_string_free(buffer, TRUE); }
+
+void tsv_write(FILE *stream, const vf_table *schema, const vf_table *const *groups, size_t count) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GString) header = g_string_new(NULL);
+    for (size_t i = 0; i < vf_table_width(schema); i++) {
+        const char *name = vf_table_name(schema, i);
+        if (column_name_is_hidden(name))
+            continue;
+        if (names->len > 0)
+            g_string_append_c(header, '\t');
+        put_text(header, vf_text_of(name));
+        g_ptr_array_add(names, (void *)name);
+    }
+    g_string_append_c(header, '\n');
+    fwrite(header->str, 1, header->len, stream);
+
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(free_buffer);
+    while (buffers->len < (pool_workers() > 1 ? pool_workers() * CHUNKS_PER_WORKER : 1))
+        g_ptr_array_add(buffers, g_string_new(NULL));
+    g_autofree const vf_column **columns = g_new(const vf_column *, names->len);
+    for (size_t group = 0; group < count; group++) {
+        for (guint i = 0; i < names->len; i++)
+            columns[i] = vf_table_find(groups[group], names->pdata[i]);
+        batch work = {columns, names->len, vf_table_rows(groups[group]), 0,
+                      (GString **)buffers->pdata};
+        write_group(stream, &work, buffers->len);
+    }
+}

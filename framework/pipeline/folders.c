@@ -1,0 +1,174 @@
+/* Tables that a plugin writes as a folder per group. The groups are written to a staging folder
+ * and then moved into place. An index lists every file, so that a later run removes those that it
+ * no longer makes, and no others. */
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <xxhash.h>
+
+#include "files/files.h"
+#include "parallel/pool.h"
+#include "pipeline/run.h"
+#include "tables/column.h"
+#include "tables/table.h"
+
+enum { LONGEST_FOLDER_NAME = 200 };
+
+static void append_escaped(GString *name, const GString *value, bool keep_underscores) {
+    for (size_t i = 0; i < value->len; i++) {
+        const char c = value->str[i];
+        if (g_ascii_isalnum(c) || (uint8_t)c >= 0x80 || (c == '_' && keep_underscores) ||
+            ((c == '.' || c == '-') && name->len > 0))
+            g_string_append_c(name, c);
+        else
+            g_string_append_printf(name, "%%%02X", c);
+    }
+}
+
+/* Key values joined by underscores. Only the first keeps its own, so no two groups share a name. */
+static char *folder_name(const vf_table *keys) {
+    GString *name = g_string_new(NULL);
+    size_t count = 0;
+    for (size_t i = 0; i < vf_table_width(keys); i++) {
+        if (vf_table_role(keys, i) != VF_KEY)
+            continue;
+        g_autoptr(GString) value = g_string_new(NULL);
+        cell_format(value, vf_table_column(keys, i), 0);
+        if (count++ > 0)
+            g_string_append_c(name, '_');
+        append_escaped(name, value, count == 1);
+    }
+    if (name->len > LONGEST_FOLDER_NAME || g_str_has_prefix(name->str, VF_FOLDER_INDEX) ||
+        (name->len == 0 && count > 0)) {
+        const guint64 hash = XXH64(name->str, name->len, 0);
+        const char *cut = name->str + MIN(name->len, LONGEST_FOLDER_NAME);
+        g_utf8_validate_len(name->str, (gsize)(cut - name->str), &cut);
+        g_string_truncate(name, (gsize)(cut - name->str));
+        g_string_append_printf(name, "~%016" G_GINT64_MODIFIER "x", hash);
+    }
+    return g_string_free(name, FALSE);
+}
+
+/* Adds the files below root/relative, as paths from the root. */
+static void list_files(const char *root, const char *relative, GPtrArray *files) {
+    g_autofree char *folder = g_build_filename(root, relative, NULL);
+    vf_error ignored;
+    g_autoptr(GPtrArray) names = folder_list(folder, "", &ignored);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *inner = g_build_filename(relative, names->pdata[i], NULL);
+        g_autofree char *path = g_build_filename(root, inner, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            list_files(root, inner, files);
+        else
+            g_ptr_array_add(files, g_steal_pointer(&inner));
+    }
+}
+
+/* Removes a file, and the folders that this leaves empty below the root. */
+static void remove_file(const char *root, const char *relative) {
+    g_autofree char *path = g_build_filename(root, relative, NULL);
+    g_unlink(path);
+    for (char *slash; (slash = strrchr(path + strlen(root) + 1, '/'));) {
+        *slash = '\0';
+        g_rmdir(path);
+    }
+}
+
+typedef struct {
+    const dataset *set;
+    const vf_plugin *writer;
+    const char *staging;
+    vf_error **errors;
+} staging_work;
+
+static void stage_group(void *context, vf_item item) {
+    const staging_work *work = context;
+    g_autofree char *name = folder_name(work->set->keys->pdata[item.index]);
+    g_autofree char *folder = g_build_filename(work->staging, name, NULL);
+    vf_error error;
+    if (!folder_make(folder, &error) ||
+        !work->writer->write(work->set->tables->pdata[item.index], folder, &error))
+        work->errors[item.index] = g_memdup2(&error, sizeof error);
+}
+
+static bool stage(const dataset *set, const vf_plugin *writer, const char *staging,
+                  vf_error *error) {
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(errors, (gint)dataset_groups(set));
+    pool_for(errors->len, stage_group,
+             &(staging_work){set, writer, staging, (vf_error **)errors->pdata});
+    for (guint i = 0; i < errors->len; i++)
+        if (errors->pdata[i])
+            return vf_fail(error, "%s", ((const vf_error *)errors->pdata[i])->message);
+    return true;
+}
+
+static bool move_group(const char *staging, const char *name, const char *folder, vf_table *index,
+                       GHashTable *moved, vf_error *error) {
+    g_autofree char *root = g_build_filename(staging, name, NULL);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    list_files(root, "", files);
+    vf_column *folders = vf_table_add(index, "folder", VF_TEXT);
+    vf_column *names = vf_table_add(index, "file", VF_TEXT);
+    for (guint i = 0; i < files->len; i++) {
+        char *relative = g_build_filename(name, files->pdata[i], NULL);
+        g_hash_table_add(moved, relative);
+        g_autofree char *from = g_build_filename(staging, relative, NULL);
+        g_autofree char *to = g_build_filename(folder, relative, NULL);
+        g_autofree char *parent = g_path_get_dirname(to);
+        if (!folder_make(parent, error))
+            return false;
+        if (g_rename(from, to) != 0)
+            return vf_fail(error, "cannot write %s: %s", to, g_strerror(errno));
+        remove_file(staging, relative);
+        vf_add_string(folders, name);
+        vf_add_string(names, files->pdata[i]);
+    }
+    return true;
+}
+
+static void remove_stale(const char *folder, const vf_table *old, GHashTable *current) {
+    vf_error ignored;
+    vf_auto(vf_column) folders = vf_table_require(old, "folder", VF_TEXT, &ignored);
+    vf_auto(vf_column) names = vf_table_require(old, "file", VF_TEXT, &ignored);
+    for (size_t row = 0; folders && names && row < vf_table_rows(old); row++) {
+        const vf_text group = vf_get_text(folders, row);
+        g_autofree char *relative = g_strdup_printf("%.*s%s%.*s", VF_TEXT_ARGS(group),
+                                                    group.size > 0 ? "/" : "",
+                                                    VF_TEXT_ARGS(vf_get_text(names, row)));
+        if (*relative && !g_hash_table_contains(current, relative) && !strstr(relative, "../"))
+            remove_file(folder, relative);
+    }
+}
+
+static bool commit(const dataset *set, const char *staging, const char *folder, vf_error *error) {
+    g_autofree char *index_path = g_build_filename(folder, VF_FOLDER_INDEX, NULL);
+    vf_error ignored;
+    vf_auto(vf_table) old = vf_table_load(index_path, &ignored);
+    g_autoptr(GHashTable) moved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) parts = table_array_new();
+    for (size_t i = 0; i < dataset_groups(set); i++) {
+        g_autofree char *name = folder_name(set->keys->pdata[i]);
+        g_ptr_array_add(parts, vf_table_new());
+        if (!move_group(staging, name, folder, parts->pdata[i], moved, error))
+            return false;
+    }
+    if (old)
+        remove_stale(folder, old, moved);
+    vf_auto(vf_table) index = vf_table_concat((const vf_table *const *)parts->pdata, parts->len);
+    return vf_table_save(index, index_path, error);
+}
+
+bool folders_write(const dataset *set, const vf_plugin *writer, const char *folder,
+                   vf_error *error) {
+    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autofree char *staging = g_build_filename(parent, ".vdjflow-XXXXXX", NULL);
+    if (!g_mkdtemp(staging))
+        return vf_fail(error, "cannot write in %s: %s", parent, g_strerror(errno));
+    const bool ok = stage(set, writer, staging, error) && commit(set, staging, folder, error);
+    g_autoptr(GPtrArray) left = g_ptr_array_new_with_free_func(g_free);
+    list_files(staging, "", left);
+    for (guint i = 0; i < left->len; i++)
+        remove_file(staging, left->pdata[i]);
+    g_rmdir(staging);
+    return ok;
+}

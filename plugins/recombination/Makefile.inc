@@ -1,0 +1,42 @@
+RECOMBINATION_LIBS = plugins/librecombination.la $(PLUGIN_LIBS)
+RECOMBINATION_KERNELS = %D%/lib/gene_scan.c %D%/lib/engine/flanks.c %D%/lib/engine/long_segments.c \
+	%D%/lib/engine/pairs.c %D%/lib/engine/short_segments.c
+
+noinst_LTLIBRARIES += plugins/librecombination.la
+plugins_librecombination_la_SOURCES = $(RECOMBINATION_KERNELS) \
+	%D%/lib/aligned_reads.c %D%/lib/aligned_reads.h %D%/lib/aligner.c %D%/lib/aligner.h \
+	%D%/lib/alignment.c %D%/lib/alignment.h %D%/lib/clones.c %D%/lib/clones.h \
+	%D%/lib/engine/engine.c %D%/lib/engine/engine.h %D%/lib/engine/internal.h \
+	%D%/lib/engine/vectors.h %D%/lib/estimate.c %D%/lib/estimate.h \
+	%D%/lib/gene_index.c %D%/lib/gene_index.h %D%/lib/gene_scan.h %D%/lib/genes.c %D%/lib/genes.h \
+	%D%/lib/indel_repair.c %D%/lib/indel_repair.h %D%/lib/model.c %D%/lib/model.h \
+	%D%/lib/model_table.c %D%/lib/model_table.h %D%/lib/probabilities.c
+
+if X86_64
+noinst_LTLIBRARIES += plugins/librecombination_avx2.la plugins/librecombination_avx512.la
+plugins_librecombination_la_LIBADD = plugins/librecombination_avx2.la plugins/librecombination_avx512.la
+plugins_librecombination_avx2_la_SOURCES = $(RECOMBINATION_KERNELS)
+plugins_librecombination_avx2_la_CFLAGS = $(AVX2_CFLAGS)
+plugins_librecombination_avx512_la_SOURCES = $(RECOMBINATION_KERNELS)
+plugins_librecombination_avx512_la_CFLAGS = $(AVX512_CFLAGS)
+endif
+
+plugin_LTLIBRARIES += plugins/model.la
+plugins_model_la_SOURCES = %D%/model/model_plugin.c %D%/model/anchors.c %D%/model/anchors.h \
+	%D%/model/catalog.c %D%/model/catalog.h %D%/model/germline_fasta.c %D%/model/germline_fasta.h \
+	%D%/model/germline_report.c %D%/model/germline_report.h %D%/model/igor.h \
+	%D%/model/igor_marginals.c %D%/model/igor_parms.c %D%/model/igor_write.c \
+	%D%/model/model_folder.c %D%/model/model_folder.h
+plugins_model_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_model_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/infer.la
+plugins_infer_la_SOURCES = %D%/infer/infer.c %D%/infer/em.c %D%/infer/em.h
+plugins_infer_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_infer_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/generate.la
+plugins_generate_la_SOURCES = %D%/generate/generate.c %D%/generate/sampler.c %D%/generate/sampler.h \
+	%D%/generate/simulate.c %D%/generate/simulate.h
+plugins_generate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_generate_la_LIBADD = $(RECOMBINATION_LIBS)

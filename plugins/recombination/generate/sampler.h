@@ -1,0 +1,33 @@
+/* Draws recombinations from a model. */
+#ifndef GENERATE_SAMPLER_H
+#define GENERATE_SAMPLER_H
+
+#include <vdjflow/random.h>
+
+#include "recombination/lib/alignment.h"
+
+enum { MAX_GENERATED = 2 * MAX_GENE_LENGTH + 2 * MAX_INSERTION + MAX_D_LENGTH + 4 * MAX_PALINDROME };
+
+typedef struct sampler sampler;
+
+/* allowed[side] marks the V and J alleles to draw. Fails when they have no probability. */
+sampler *sampler_new(const model *m, const bool *const allowed[SIDE_COUNT], vf_error *error);
+void sampler_free(sampler *all);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sampler, sampler_free)
+
+typedef struct {
+    int alleles[SEGMENT_COUNT];
+    int v_deletion, d5_deletion, d3_deletion, j_deletion;
+    int insertions[SIDE_COUNT];
+    int length;
+    int insertion_starts[SIDE_COUNT];
+    int junction_start, junction_length; /* the length is 0 when a gene has no anchor */
+} recombination;
+
+/* Draws all but the inserted bases. False for a scenario that the genes do not allow. */
+bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn);
+
+/* Draws the inserted bases, and writes the whole sequence as letters. */
+void sampler_spell(const sampler *all, vf_rng *rng, const recombination *drawn, char *letters);
+
+#endif
