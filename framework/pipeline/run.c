@@ -8,7 +8,7 @@
 #include "parallel/ranks.h"
 #include "pipeline/messages.h"
 
-static vf_simd_level best_simd_level(void) {
+vf_simd_level best_simd_level(void) {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
         !__builtin_cpu_supports("bmi2"))

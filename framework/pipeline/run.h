@@ -4,6 +4,8 @@
 
 #include "pipeline/call.h"
 
+vf_simd_level best_simd_level(void);
+
 /* Settles the seed and SIMD level. Fails on a VDJFLOW_SIMD that this machine cannot honour. */
 bool run_prepare(const plan *made, run_constants *constants, vf_error *error);
 bool run_plan(plan *made, const run_constants *constants, vf_error *error);

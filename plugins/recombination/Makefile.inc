@@ -21,22 +21,27 @@ plugins_librecombination_avx512_la_SOURCES = $(RECOMBINATION_KERNELS)
 plugins_librecombination_avx512_la_CFLAGS = $(AVX512_CFLAGS)
 endif
 
-plugin_LTLIBRARIES += plugins/model.la
-plugins_model_la_SOURCES = %D%/model/model_plugin.c %D%/model/anchors.c %D%/model/anchors.h \
+noinst_LTLIBRARIES += plugins/libmodel_files.la
+plugins_libmodel_files_la_SOURCES = %D%/model/anchors.c %D%/model/anchors.h \
 	%D%/model/catalog.c %D%/model/catalog.h %D%/model/germline_fasta.c %D%/model/germline_fasta.h \
 	%D%/model/germline_report.c %D%/model/germline_report.h %D%/model/igor.h \
 	%D%/model/igor_marginals.c %D%/model/igor_parms.c %D%/model/igor_write.c \
 	%D%/model/model_folder.c %D%/model/model_folder.h
+
+plugin_LTLIBRARIES += plugins/model.la
+plugins_model_la_SOURCES = %D%/model/model_plugin.c
 plugins_model_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_model_la_LIBADD = $(RECOMBINATION_LIBS)
+plugins_model_la_LIBADD = plugins/libmodel_files.la $(RECOMBINATION_LIBS)
 
 plugin_LTLIBRARIES += plugins/infer.la
 plugins_infer_la_SOURCES = %D%/infer/infer.c %D%/infer/em.c %D%/infer/em.h
 plugins_infer_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_infer_la_LIBADD = $(RECOMBINATION_LIBS)
 
+noinst_LTLIBRARIES += plugins/libsampler.la
+plugins_libsampler_la_SOURCES = %D%/generate/sampler.c %D%/generate/sampler.h
+
 plugin_LTLIBRARIES += plugins/generate.la
-plugins_generate_la_SOURCES = %D%/generate/generate.c %D%/generate/sampler.c %D%/generate/sampler.h \
-	%D%/generate/simulate.c %D%/generate/simulate.h
+plugins_generate_la_SOURCES = %D%/generate/generate.c %D%/generate/simulate.c %D%/generate/simulate.h
 plugins_generate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_generate_la_LIBADD = $(RECOMBINATION_LIBS)
+plugins_generate_la_LIBADD = plugins/libsampler.la $(RECOMBINATION_LIBS)

@@ -75,6 +75,7 @@ static size_t profile_size(const engine *e) { return (size_t)e->start_count + 2 
 engine *engine_new(const model *m, vf_simd_level level) {
     engine *e = g_new0(engine, 1);
     e->m = m;
+    e->pruning = 1;
     e->kernels = VF_SIMD_PICK(engine_kernels, level);
     for (side s = 0; s < SIDE_COUNT; s++)
         e->sides[s].genes = orient_genes(m, s);
@@ -90,6 +91,8 @@ engine *engine_new(const model *m, vf_simd_level level) {
     engine_refresh(e);
     return e;
 }
+
+void engine_stop_pruning(engine *e) { e->pruning = 0; }
 
 void engine_free(engine *e) {
     for (side s = 0; s < SIDE_COUNT; s++) {

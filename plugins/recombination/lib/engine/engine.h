@@ -35,6 +35,8 @@ typedef struct engine_worker engine_worker;
 engine *engine_new(const model *m, vf_simd_level level);
 /* Takes up new probabilities of the same model. */
 void engine_refresh(engine *e);
+/* Sums every scenario from now on, at many times the cost. */
+void engine_stop_pruning(engine *e);
 void engine_free(engine *e);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(engine, engine_free)
 

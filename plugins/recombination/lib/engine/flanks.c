@@ -5,14 +5,15 @@
  *   F(s) = a(s) P(ins = 0) + C(s) sum over t < s of  a(t) first(t) / C(t + 1)  P(ins = s - t)
  *
  * so the insertion is a convolution, and its counts are the correlations that go with it. */
+#include <float.h>
 #include <math.h>
 
 #include "recombination/lib/engine/internal.h"
 
 /* Candidates, ends and posteriors this far below the best are left out. */
-static const double LEAST_SHARE = 3e-7;
-static const double LEAST_END = 1e-9;
-static const double LEAST_POSTERIOR = 1e-7;
+static const double LEAST_SHARE = 3e-6;
+static const double LEAST_END = 1e-7;
+static const double LEAST_POSTERIOR = 1e-6;
 
 static void orient_window(engine_worker *w, side s) {
     side_state *state = &w->sides[s];
@@ -42,7 +43,7 @@ static double weigh_ends(const engine_worker *w, side s, flank *f) {
     const int least = MAX(end - gene->length + 1, w->read->head.outside[s] > 0 ? 0 : 1);
     f->first = MAX(tail, least);
     f->last = MIN(w->length, end + MIN(tables->longest_palindrome, gene->length));
-    double odds = 1, most = 0, sum = 0;
+    double odds = 1, sum = 0;
     int known = 0, wrong = 0;
     for (int t = tail; t <= f->last; t++) {
         if (t >= f->first) {
@@ -55,11 +56,10 @@ static double weigh_ends(const engine_worker *w, side s, flank *f) {
         const bool differs = bases[t] != gene_base(gene, f, t);
         known++;
         wrong += differs;
-        most = MAX(most, odds);
         odds *= differs ? w->e->mismatch : w->e->match;
-        if (odds < LEAST_END * most && sum > 0)
-            f->last = t;
     }
+    while (f->last > f->first && f->ends[f->last - f->first] < LEAST_END * w->pruning * sum)
+        f->last--;
     return sum;
 }
 
@@ -122,7 +122,7 @@ static double weigh_placements(engine_worker *w, side s) {
         f->scale = exp2(log_body - state->log_scale);
         f->share = f->scale * tables->usage[where->allele] * weigh_ends(w, s, f);
         most = MAX(most, f->share);
-        state->count += f->share > LEAST_SHARE * most;
+        state->count += f->share > LEAST_SHARE * w->pruning * most;
     }
     return most;
 }
@@ -135,7 +135,7 @@ bool flanks_forward(engine_worker *w, side s) {
     double sum = 0;
     state->count = 0;
     for (int i = 0; i < weighed; i++) {
-        if (state->flanks[i].share <= LEAST_SHARE * most)
+        if (state->flanks[i].share <= LEAST_SHARE * w->pruning * most)
             continue;
         flank *f = &state->flanks[state->count++];
         if (f != &state->flanks[i])
@@ -222,7 +222,7 @@ void flanks_backward(engine_worker *w, side s, double *counts) {
     for (int i = 0; i < state->count; i++)
         weight += state->flanks[i].posterior;
     for (const flank *f = state->flanks; f < state->flanks + state->count; f++)
-        if (f->posterior > LEAST_POSTERIOR * weight)
+        if (f->posterior > LEAST_POSTERIOR * w->pruning * weight)
             count_flank(w, s, f, &edges, counts);
     /* A pair of bases is inside the insertions that have started and not stopped. Less than the
      * rounding of `reach` is taken as none. */
@@ -230,7 +230,7 @@ void flanks_backward(engine_worker *w, side s, double *counts) {
     double inside = 0;
     for (int at = 1; at < n; at++) {
         inside += edges.starts[at - 1] - edges.stops[at];
-        if (inside > LEAST_POSTERIOR * weight && (state->bases[at - 1] | state->bases[at]) < BASE_UNKNOWN)
+        if (inside > FLT_EPSILON * weight && (state->bases[at - 1] | state->bases[at]) < BASE_UNKNOWN)
             chain[4 * state->bases[at - 1] + state->bases[at]] += inside;
     }
 }

@@ -50,6 +50,7 @@ struct engine {
     const model *m;
     const struct engine_kernels *kernels;
     double match, mismatch; /* the odds of a templated base */
+    float pruning;
     double log_match, log_mismatch;
     side_tables sides[SIDE_COUNT];
 
@@ -118,6 +119,7 @@ struct engine_worker {
     const engine *e;
     const alignment *read;
     int length;
+    float pruning; /* scales every threshold; 0 leaves nothing out */
     side_state sides[SIDE_COUNT];
     double total, log_likelihood; /* `total` is in the units of the pairs' weights */
 

@@ -12,7 +12,7 @@
 #include "recombination/lib/engine/internal.h"
 
 /* Runs below this part of the likelihood are left out. */
-static const float LEAST_RUN = 2e-7F;
+static const float LEAST_RUN = 1e-6F;
 
 enum { START_FLOOR = -24, END_FLOOR = -28, WORST_REST = END_FLOOR - 8, REST_BIAS = 64, BOUND_BIAS = 132 };
 
@@ -140,7 +140,7 @@ static inline void weigh(engine_worker *w, search *find, int q, int s) {
         w->run_count += part > find->least;
         find->total += part;
         /* Past this many mismatches, a segment that starts later does far better. */
-        if (__builtin_popcount(run_wrong) > FLOAT_LANES / 2)
+        if (__builtin_popcount(run_wrong) > FLOAT_LANES / 2 && w->pruning == 1)
             break;
         odds = by_length[FLOAT_LANES - 1];
         wrong_before += __builtin_popcount(run_wrong);
@@ -175,7 +175,7 @@ float long_select(engine_worker *w, float short_part) {
     MAKE_ROOM(w->bounds, w->bound_capacity, (size_t)find.blocks * (size_t)(find.rows + 1) * BYTE_LANES);
     find.least = INFINITY;
     weigh_cells(w, &find, fill_bounds(w, &find));
-    find.least = LEAST_RUN * (short_part + find.total);
+    find.least = LEAST_RUN * w->pruning * (short_part + find.total);
     const int exponent = find.least > 0 ? ilogbf(find.least) + 2 : -BOUND_BIAS;
     weigh_cells(w, &find, (uint8_t)CLAMP(exponent + BOUND_BIAS, 0, UINT8_MAX));
     return short_part + find.total;

@@ -8,10 +8,14 @@
 #include "recombination/lib/engine/internal.h"
 
 /* What is left out, as parts of the best or of the likelihood. */
-static const double LEAST_PAIR = 1e-7;
-static const float LEAST_REACH = 1e-6F;
-static const float LEAST_SHORT_ROW = 1e-6F;
-static const double LEAST_POSTERIOR = 1e-6;
+static const double LEAST_PAIR = 5e-7;
+static const float LEAST_REACH = 1e-5F;
+static const float LEAST_SHORT_ROW = 5e-6F;
+static const double LEAST_POSTERIOR = 1e-5;
+
+/* Pruning supposes that the best V and J can meet. Below this weight they hardly can, and the read
+ * is summed again with less left out. */
+static const double USUAL_TOTAL = 1e-2;
 
 static inline float *pair_weights(const engine_worker *w, int pair) {
     return w->pair_weights + 2 * (size_t)pair * (size_t)w->e->d_lanes;
@@ -42,7 +46,7 @@ static double list_pairs(engine_worker *w) {
     for (int j = 0; j < js->count; j++) {
         for (int v = 0; v < vs->count; v++) {
             const double weight = pair_weight(w, &vs->flanks[v], &js->flanks[j]) / sum;
-            if (!(weight > LEAST_PAIR))
+            if (!(weight > LEAST_PAIR * w->pruning))
                 continue;
             const double *given = model_row(e->m, EVENT_D, pair_row(w, &vs->flanks[v], &js->flanks[j]));
             float *restrict weights = pair_weights(w, w->pair_count);
@@ -67,8 +71,8 @@ static int peak_of(const float *values, int last) {
 static void choose_rows(engine_worker *w) {
     const float *starts = w->sides[SIDE_V].typical, *ends = w->sides[SIDE_J].typical;
     const int v_peak = peak_of(starts, w->length), j_peak = peak_of(ends, w->length);
-    const float least_start = LEAST_REACH * starts[MIN(v_peak, j_peak)];
-    const float least_end = LEAST_REACH * ends[MAX(v_peak, j_peak)];
+    const float least_start = LEAST_REACH * w->pruning * starts[MIN(v_peak, j_peak)];
+    const float least_end = LEAST_REACH * w->pruning * ends[MAX(v_peak, j_peak)];
     w->first_row = 0;
     w->end_row = w->length + 1;
     while (w->first_row < v_peak && starts[w->first_row] <= least_start)
@@ -80,7 +84,7 @@ static void choose_rows(engine_worker *w) {
 
 /* Narrows the rows to those that have a short segment or a run that matters. */
 static void narrow_rows(engine_worker *w, float rough_total) {
-    const float least = LEAST_SHORT_ROW * rough_total;
+    const float least = LEAST_SHORT_ROW * w->pruning * rough_total;
     w->first_short = w->first_row;
     w->end_short = w->end_row;
     while (w->first_short < w->end_short && w->short_rows[w->first_short] < least)
@@ -120,14 +124,13 @@ static float join_pair(engine_worker *w, int index) {
     return floats_sum(total);
 }
 
-static double likelihood(engine_worker *w, const alignment *read) {
-    w->read = read;
-    w->length = read->head.length;
-    if (read->head.status != READ_USED || !flanks_forward(w, SIDE_V) || !flanks_forward(w, SIDE_J))
-        return -INFINITY;
+/* The read's odds, in units of the sides' scales. */
+static double sum_scenarios(engine_worker *w) {
+    if (!flanks_forward(w, SIDE_V) || !flanks_forward(w, SIDE_J))
+        return 0;
     const double unit = list_pairs(w);
     if (w->pair_count == 0)
-        return -INFINITY;
+        return 0;
     choose_rows(w);
     narrow_rows(w, long_select(w, short_estimate(w)));
     MAKE_ROOM(w->middles, w->middle_capacity,
@@ -140,9 +143,23 @@ static double likelihood(engine_worker *w, const alignment *read) {
         }
         w->total += w->pairs[i].posterior = join_pair(w, i);
     }
-    if (!(w->total > 0) || !isfinite(w->total))
+    return w->total * unit;
+}
+
+static double likelihood(engine_worker *w, const alignment *read) {
+    if (read->head.status != READ_USED)
         return -INFINITY;
-    return log(w->total * unit) +
+    w->read = read;
+    w->length = read->head.length;
+    w->pruning = w->e->pruning;
+    double odds = sum_scenarios(w);
+    if (odds < USUAL_TOTAL) {
+        w->pruning *= (float)(odds / USUAL_TOTAL);
+        odds = sum_scenarios(w);
+    }
+    if (!(odds > 0) || !isfinite(odds))
+        return -INFINITY;
+    return log(odds) +
            G_LN2 * (w->sides[SIDE_V].log_scale + w->sides[SIDE_J].log_scale - 2 * read->head.scored);
 }
 
@@ -204,7 +221,7 @@ static void count(engine_worker *w, double weight, double *counts) {
     }
     int kept[MAX_PLACEMENTS], kept_count = 0;
     for (int i = 0; i < w->pair_count; i++) {
-        if (w->pairs[i].posterior > LEAST_POSTERIOR * w->total) {
+        if (w->pairs[i].posterior > LEAST_POSTERIOR * w->pruning * w->total) {
             count_genes(w, i, weight / w->total, counts);
             kept[kept_count++] = i;
         }
