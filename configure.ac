@@ -19,7 +19,7 @@ AC_DEFUN([VF_REQUIRE], [PKG_CHECK_MODULES([$1], [$2], [],
   [missing="$missing
   $2: install $3 (Debian, Ubuntu) or $4 (conda-forge)"])])
 missing=
-VF_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib])
+VF_REQUIRE([GLIB], [glib-2.0 >= 2.72], [libglib2.0-dev], [glib])
 VF_REQUIRE([LIBCONFIG], [libconfig >= 1.5], [libconfig-dev], [libconfig])
 VF_REQUIRE([ZLIB], [zlib], [zlib1g-dev], [zlib])
 VF_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev], [xxhash])

@@ -17,7 +17,14 @@ $(install_plugins): install-libLTLIBRARIES
 noinst_LTLIBRARIES += %D%/libcommon.la
 %C%_libcommon_la_SOURCES = \
 	%D%/lib/bases.c %D%/lib/bases.h %D%/lib/columns.h %D%/lib/fasta.c %D%/lib/fasta.h \
-	%D%/lib/gene_names.c %D%/lib/gene_names.h %D%/lib/tally.c %D%/lib/tally.h
+	%D%/lib/gene_names.c %D%/lib/gene_names.h %D%/lib/loci.c %D%/lib/loci.h \
+	%D%/lib/scratch.h %D%/lib/tally.c %D%/lib/tally.h %D%/lib/vectors.h
+
+noinst_LTLIBRARIES += %D%/libstatistics.la
+%C%_libstatistics_la_SOURCES = %D%/lib/statistics.c %D%/lib/statistics.h
+STATISTICS_LIBS = %D%/libstatistics.la $(GSL_LIBS)
 
 include %D%/io/Makefile.inc
 include %D%/recombination/Makefile.inc
+include %D%/compare/Makefile.inc
+include %D%/network/Makefile.inc

@@ -24,8 +24,7 @@ static void append_escaped(GString *name, const GString *value, bool keep_unders
     }
 }
 
-/* Key values joined by underscores. Only the first keeps its own, so no two groups share a name. */
-static char *folder_name(const vf_table *keys) {
+char *group_file_name(const vf_table *keys) {
     GString *name = g_string_new(NULL);
     size_t count = 0;
     for (size_t i = 0; i < vf_table_width(keys); i++) {
@@ -82,7 +81,7 @@ typedef struct {
 
 static void stage_group(void *context, vf_item item) {
     const staging_work *work = context;
-    g_autofree char *name = folder_name(work->set->keys->pdata[item.index]);
+    g_autofree char *name = group_file_name(work->set->keys->pdata[item.index]);
     g_autofree char *folder = g_build_filename(work->staging, name, NULL);
     vf_error error;
     if (!folder_make(folder, &error) ||
@@ -147,7 +146,7 @@ static bool commit(const dataset *set, const char *staging, const char *folder, 
     g_autoptr(GHashTable) moved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) parts = table_array_new();
     for (size_t i = 0; i < dataset_groups(set); i++) {
-        g_autofree char *name = folder_name(set->keys->pdata[i]);
+        g_autofree char *name = group_file_name(set->keys->pdata[i]);
         g_ptr_array_add(parts, vf_table_new());
         if (!move_group(staging, name, folder, parts->pdata[i], moved, error))
             return false;

@@ -15,8 +15,38 @@ static vf_table *schema_of(const plan *made, const dataset *set, const char *kin
     return schema;
 }
 
+/* To standard output when the plan has no folder. */
+static bool write_files(const plan *made, const step *one, const dataset *set, vf_error *error) {
+    for (size_t group = 0; group < dataset_groups(set); group++) {
+        const vf_table *table = set->tables->pdata[group];
+        vf_auto(vf_column) names = vf_table_require(table, "name", VF_TEXT, error);
+        vf_auto(vf_column) contents = names ? vf_table_require(table, "content", VF_TEXT, error) : NULL;
+        if (!contents)
+            return false;
+        if (!made->output && dataset_groups(set) > 1)
+            return vf_fail(error, "there is a file for each of %zu groups; give --output", dataset_groups(set));
+        g_autofree char *key = group_file_name(set->keys->pdata[group]);
+        for (size_t row = 0; row < vf_table_rows(table); row++) {
+            const vf_text content = vf_get_text(contents, row);
+            if (!made->output)
+                return fwrite(content.data, 1, content.size, stdout) == content.size ||
+                       vf_fail(error, "cannot write to standard output: %s", g_strerror(errno));
+            g_autofree char *name = g_strdup_printf("%s.%s%s%.*s", one->given->name, key, *key ? "." : "",
+                                                    VF_TEXT_ARGS(vf_get_text(names, row)));
+            g_autofree char *path = g_build_filename(made->output, name, NULL);
+            if (strstr(name, "/.."))
+                return vf_fail(error, "the file %s would be outside the output folder", name);
+            if (!vf_file_write(path, content, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool print_first(const plan *made, const step *one, vf_error *error) {
     const dataset *set = one->outputs[0].data;
+    if (strcmp(one->plugin->outputs[0].kind, VF_KIND_FILES) == 0)
+        return write_files(made, one, set, error);
     vf_auto(vf_table) schema = schema_of(made, set, one->plugin->outputs[0].kind);
     tsv_write(stdout, schema, (const vf_table *const *)set->tables->pdata, dataset_groups(set));
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
@@ -26,6 +56,8 @@ static bool print_first(const plan *made, const step *one, vf_error *error) {
 static bool save_table(const plan *made, const step *one, size_t output, vf_error *error) {
     const vf_output_port *port = &one->plugin->outputs[output];
     const dataset *set = one->outputs[output].data;
+    if (strcmp(port->kind, VF_KIND_FILES) == 0)
+        return write_files(made, one, set, error);
     const vf_plugin *writer = registry_writer(made->plugins, port->kind);
     g_autofree char *name = g_strconcat(one->given->name, ".", port->name, writer ? "" : ".tsv", NULL);
     g_autofree char *path = g_build_filename(made->output, name, NULL);

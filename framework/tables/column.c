@@ -100,6 +100,13 @@ void vf_add_int(vf_column *column, int64_t value) {
     column->ints[row] = value;
 }
 
+void vf_add_ints(vf_column *column, const int64_t *values, size_t count) {
+    g_assert(column->type == VF_INT);
+    const size_t first = extend(column, count);
+    if (count > 0)
+        memcpy(column->ints + first, values, count * sizeof *values);
+}
+
 void vf_add_bool(vf_column *column, bool value) {
     g_assert(column->type == VF_BOOL);
     const size_t row = extend(column, 1);
@@ -271,6 +278,11 @@ vf_list vf_get_list(const vf_column *column, size_t row) {
     column = column_resolve(column, &row);
     const size_t first = row > 0 ? column->list_ends[row - 1] : 0;
     return (vf_list){column->items, first, column->list_ends[row] - first};
+}
+
+const int64_t *vf_column_ints(const vf_column *column) {
+    g_assert(column->type == VF_INT);
+    return column->ints;
 }
 
 const double *vf_list_floats(vf_list list) {

@@ -65,3 +65,17 @@ junction_class junction_translate(const uint8_t *codes, size_t length, char *res
                ? JUNCTION_PRODUCTIVE
                : JUNCTION_UNANCHORED;
 }
+
+junction_class residues_class(vf_text residues) {
+    bool stop = false, shift = false;
+    for (size_t i = 0; i < residues.size; i++) {
+        const char letter = residues.data[i];
+        stop |= letter == '*';
+        shift |= (letter == '_') | (letter == '~') | (letter == '#');
+    }
+    if (shift || stop)
+        return shift ? JUNCTION_OUT_OF_FRAME : JUNCTION_STOP;
+    return residues.size >= 2 && strchr("CX", residues.data[0]) && strchr("FWVX", residues.data[residues.size - 1])
+               ? JUNCTION_PRODUCTIVE
+               : JUNCTION_UNANCHORED;
+}

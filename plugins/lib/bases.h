@@ -39,6 +39,13 @@ typedef enum {
     JUNCTION_UNANCHORED /* open, but not from a Cys to a Phe, Trp or Val */
 } junction_class;
 
+static inline bool junction_is_open(junction_class class) {
+    return class == JUNCTION_PRODUCTIVE || class == JUNCTION_UNANCHORED;
+}
+
+/* Of an amino-acid junction, in which * marks a stop, and _, ~ or # a frameshift. */
+junction_class residues_class(vf_text residues);
+
 /* `residues` gets length / 3 letters when the junction is in frame. It may be NULL. */
 junction_class junction_translate(const uint8_t *codes, size_t length, char *residues);
 

@@ -23,6 +23,13 @@ static inline bool optional_column(const vf_table *table, const char *name, vf_t
     return !present || *column;
 }
 
+static inline void add_int_if(vf_column *column, bool known, int64_t value) {
+    if (known)
+        vf_add_int(column, value);
+    else
+        vf_add_null(column);
+}
+
 /* A row's duplicate_count, which is 1 when it is not given. */
 static inline int64_t count_cell(const vf_column *counts, size_t row) {
     return counts && !vf_is_null(counts, row) ? vf_get_int(counts, row) : 1;

@@ -14,8 +14,7 @@ char *tally_describe(const char *const *outcomes, const size_t *rows, size_t cou
     return g_string_free(text, FALSE);
 }
 
-void tally_publish(vf_call *call, const char *output, const char *const *outcomes,
-                   const size_t *rows, size_t count) {
+vf_table *tally_table(const char *const *outcomes, const size_t *rows, size_t count) {
     vf_table *table = vf_table_new();
     vf_column *names = vf_table_add(table, "outcome", VF_TEXT);
     vf_column *numbers = vf_table_add(table, "rows", VF_INT);
@@ -25,5 +24,5 @@ void tally_publish(vf_call *call, const char *output, const char *const *outcome
             vf_add_int(numbers, (int64_t)rows[i]);
         }
     }
-    vf_publish(call, output, table);
+    return table;
 }

@@ -6,9 +6,8 @@
 
 extern const vf_kind TALLY_KIND[];
 
-/* Publishes the counts that are not zero, as `outcome` and `rows`. */
-void tally_publish(vf_call *call, const char *output, const char *const *outcomes,
-                   const size_t *rows, size_t count);
+/* A table of the counts that are not zero, as `outcome` and `rows`. */
+vf_table *tally_table(const char *const *outcomes, const size_t *rows, size_t count);
 
 /* "12 out of frame, 3 empty", for the counts that are not zero. The caller frees it. */
 char *tally_describe(const char *const *outcomes, const size_t *rows, size_t count);

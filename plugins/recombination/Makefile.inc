@@ -7,10 +7,11 @@ plugins_librecombination_la_SOURCES = $(RECOMBINATION_KERNELS) \
 	%D%/lib/aligned_reads.c %D%/lib/aligned_reads.h %D%/lib/aligner.c %D%/lib/aligner.h \
 	%D%/lib/alignment.c %D%/lib/alignment.h %D%/lib/clones.c %D%/lib/clones.h \
 	%D%/lib/engine/engine.c %D%/lib/engine/engine.h %D%/lib/engine/internal.h \
-	%D%/lib/engine/vectors.h %D%/lib/estimate.c %D%/lib/estimate.h \
+	%D%/lib/estimate.c %D%/lib/estimate.h \
 	%D%/lib/gene_index.c %D%/lib/gene_index.h %D%/lib/gene_scan.h %D%/lib/genes.c %D%/lib/genes.h \
 	%D%/lib/indel_repair.c %D%/lib/indel_repair.h %D%/lib/model.c %D%/lib/model.h \
-	%D%/lib/model_table.c %D%/lib/model_table.h %D%/lib/probabilities.c
+	%D%/lib/model_table.c %D%/lib/model_table.h %D%/lib/probabilities.c %D%/lib/restrict.c \
+	%D%/lib/engine/best_scenario.c %D%/lib/workers.h
 
 if X86_64
 noinst_LTLIBRARIES += plugins/librecombination_avx2.la plugins/librecombination_avx512.la
@@ -45,3 +46,33 @@ plugin_LTLIBRARIES += plugins/generate.la
 plugins_generate_la_SOURCES = %D%/generate/generate.c %D%/generate/simulate.c %D%/generate/simulate.h
 plugins_generate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_generate_la_LIBADD = plugins/libsampler.la $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/annotate.la
+plugins_annotate_la_SOURCES = %D%/annotate/annotate.c %D%/annotate/annotation.c \
+	%D%/annotate/annotation.h
+plugins_annotate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_annotate_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/filter.la
+plugins_filter_la_SOURCES = %D%/filter/conditions.c %D%/filter/conditions.h %D%/filter/filter.c
+plugins_filter_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_filter_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/restrict_alleles.la
+plugins_restrict_alleles_la_SOURCES = %D%/restrict_alleles/census.c %D%/restrict_alleles/census.h \
+	%D%/restrict_alleles/genotype.c %D%/restrict_alleles/genotype.h \
+	%D%/restrict_alleles/restrict_alleles.c %D%/restrict_alleles/selection.c \
+	%D%/restrict_alleles/selection.h
+plugins_restrict_alleles_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_restrict_alleles_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/perturb.la
+plugins_perturb_la_SOURCES = %D%/perturb/perturb.c
+plugins_perturb_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_perturb_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/replicates.la
+plugins_replicates_la_SOURCES = %D%/replicates/pools.c %D%/replicates/pools.h \
+	%D%/replicates/replicates.c
+plugins_replicates_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_replicates_la_LIBADD = $(RECOMBINATION_LIBS)

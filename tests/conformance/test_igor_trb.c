@@ -19,13 +19,12 @@ static double number(const vf_table *table, const char *name, size_t row) {
 
 /* The column of an allele, a number or a base in an event's table. */
 static int column_of(const model *m, event which, const char *value) {
-    static const segment segments[] = {[EVENT_V] = SEGMENT_V, [EVENT_J] = SEGMENT_J, [EVENT_D] = SEGMENT_D};
     if (which >= EVENT_VD_CHAIN)
         return (int)(strchr("ACGT", *value) - "ACGT");
     if (which > EVENT_D)
         return (int)g_ascii_strtoll(value, NULL, 10) - m->shapes[which].first;
     int index = 0;
-    while (strcmp(model_allele(m, segments[which], index)->name, value) != 0)
+    while (strcmp(model_allele(m, event_segment(which), index)->name, value) != 0)
         index++;
     return index;
 }
@@ -51,8 +50,8 @@ static double parameter(const model *m, const double *counts, const vf_table *st
     while (strcmp(igor_event_of(which, true)->nickname, nickname) != 0)
         which++;
     int at = which >= EVENT_VD_CHAIN ? column_of(m, which, given) : 0;
-    for (size_t i = 0; igor_parents(which)[i] != EVENT_COUNT; i++) {
-        const event parent = igor_parents(which)[i];
+    for (size_t i = 0; event_parents(which)[i] != EVENT_COUNT; i++) {
+        const event parent = event_parents(which)[i];
         at = at * m->shapes[parent].width + column_of(m, parent, conditions[i]);
     }
     *reads = row_sum(counts + model_at(m, which, (size_t)at), (size_t)m->shapes[which].width);

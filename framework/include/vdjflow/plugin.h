@@ -16,6 +16,10 @@ typedef struct {
     const char *const *columns; /* NULL-terminated */
 } vf_kind;
 
+/* The one kind that the host knows. Each row has text `name` and `content`, and is written as the
+ * file STEP.NAME or, with keys, STEP.KEY.NAME. Standard output gets the first row's content. */
+#define VF_KIND_FILES "files"
+
 typedef enum {
     /* A call per key group, with the group of each other input that shares its key values. The
      * host adds the group's keys and labels to what the call publishes. */

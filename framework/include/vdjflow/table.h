@@ -34,6 +34,7 @@ VF_API void vf_column_reserve(vf_column *column, size_t rows);
 
 VF_API void vf_add_null(vf_column *column);
 VF_API void vf_add_int(vf_column *column, int64_t value);
+VF_API void vf_add_ints(vf_column *column, const int64_t *values, size_t count);
 VF_API void vf_add_bool(vf_column *column, bool value);
 /* NaN is stored as a missing value. */
 VF_API void vf_add_float(vf_column *column, double value);
@@ -76,6 +77,8 @@ VF_API double vf_get_float(const vf_column *column, size_t row);
 VF_API bool vf_get_bool(const vf_column *column, size_t row);
 VF_API vf_text vf_get_text(const vf_column *column, size_t row);
 VF_API vf_list vf_get_list(const vf_column *column, size_t row);
+/* All the cells of an integer column at once, or NULL if it is dictionary-coded or empty. */
+VF_API const int64_t *vf_column_ints(const vf_column *column);
 /* The numbers of a cell of a VF_FLOAT_LIST column. */
 VF_API const double *vf_list_floats(vf_list list);
 

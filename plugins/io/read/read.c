@@ -19,12 +19,20 @@ static vf_table *read_sample(void *context, vf_item item, vf_error *error) {
         return g_steal_pointer(&saved);
     }
     g_autoptr(GString) notes = g_string_new(NULL);
-    vf_table *reads = reads_parse(wanted->path, notes, error);
-    if (reads) {
-        sample_mark(wanted, reads);
-        vf_log(work->call, "%s: %zu rows of %s", wanted->path, vf_table_rows(reads), notes->str);
+    vf_auto(vf_table) reads = reads_parse(wanted->path, notes, error);
+    if (!reads)
+        return NULL;
+    vf_log(work->call, "%s: %zu rows of %s", wanted->path, vf_table_rows(reads), notes->str);
+    sample_mark(wanted, reads);
+    if (vf_has(work->call, "sample_column")) {
+        vf_column *ids = vf_table_require(reads, vf_string(work->call, "sample_column"), VF_TEXT, error);
+        if (!ids) {
+            vf_error_prefix(error, "%s", wanted->path);
+            return NULL;
+        }
+        vf_table_set(reads, "sample_id", VF_KEY, ids);
     }
-    return reads;
+    return g_steal_pointer(&reads);
 }
 
 static GPtrArray *list_samples(const vf_call *call, vf_error *error) {
@@ -82,6 +90,7 @@ const vf_plugin vdjflow_plugin = {
              .help = "a sheet with sample_id and filename; its other columns label the samples"},
             {"files", VF_SETTING_PATH, .list = true,
              .help = "a sample per file, named after the file"},
+            {"sample_column", VF_SETTING_STRING, .help = "a column of the files that tells samples apart, such as subject"},
             {0}},
     .kinds = (const vf_kind[]){{"reads", NULL}, {0}},
     .check = check,

@@ -49,13 +49,15 @@ typedef struct {
 typedef struct {
     const vf_call *call;
     const simulation *how;
-    size_t sizes, replicates;
+    const GArray *sizes; /* int64_t */
+    size_t replicates;
+    bool keyed_by_size;
 } generating;
 
 static batch batch_at(const generating *work, size_t index) {
-    const size_t size = index / work->replicates % work->sizes;
-    return (batch){vf_string_at(work->call, "samples", index / work->replicates / work->sizes),
-                   vf_int_at(work->call, vf_has(work->call, "sizes") ? "sizes" : "count", size),
+    const size_t size = index / work->replicates % work->sizes->len;
+    return (batch){vf_string_at(work->call, "samples", index / work->replicates / work->sizes->len),
+                   g_array_index(work->sizes, int64_t, size),
                    (int64_t)(index % work->replicates) + 1};
 }
 
@@ -63,7 +65,7 @@ static vf_table *generate_batch(void *context, vf_item item, vf_error *error) {
     const generating *work = context;
     const vf_call *call = work->call;
     const batch wanted = batch_at(work, item.index);
-    const int64_t numbers[] = {vf_has(call, "sizes") ? wanted.size : 0, wanted.replicate};
+    const int64_t numbers[] = {work->keyed_by_size ? wanted.size : 0, wanted.replicate};
     const uint64_t stream = XXH64(numbers, sizeof numbers, wanted.sample ? g_str_hash(wanted.sample) : 0);
     size_t draws = 0;
     vf_table *reads = simulate(call, work->how, (size_t)wanted.size, stream, &draws, error);
@@ -71,7 +73,7 @@ static vf_table *generate_batch(void *context, vf_item item, vf_error *error) {
         return NULL;
     if (wanted.sample)
         vf_table_set_text(reads, "sample_id", VF_KEY, vf_text_of(wanted.sample));
-    if (vf_has(call, "sizes"))
+    if (work->keyed_by_size)
         vf_table_set_int(reads, "size", VF_KEY, wanted.size);
     if (vf_has(call, "replicates"))
         vf_table_set_int(reads, "replicate", VF_KEY, wanted.replicate);
@@ -79,16 +81,34 @@ static vf_table *generate_batch(void *context, vf_item item, vf_error *error) {
     return reads;
 }
 
-static bool check(const vf_call *call, vf_error *error) {
-    if (vf_has(call, "count") == vf_has(call, "sizes"))
-        return vf_fail(error, "give either 'count' or 'sizes'");
-    for (size_t i = 0; i < MAX(1, vf_count(call, "sizes")); i++) {
-        if ((vf_int(call, "count") + vf_int_at(call, "sizes", i)) * vf_int(call, "copies") > VF_MAX_ROWS)
-            return vf_fail(error, "that is more than %u reads in one sample", VF_MAX_ROWS);
-        for (size_t k = 0; k < i; k++)
-            if (vf_int_at(call, "sizes", k) == vf_int_at(call, "sizes", i))
-                return vf_fail(error, "'sizes' holds %s twice", vf_string_at(call, "sizes", i));
+static void add_size(GArray *sizes, int64_t size) {
+    for (guint i = 0; i < sizes->len; i++)
+        if (g_array_index(sizes, int64_t, i) == size)
+            return;
+    if (size > 0)
+        g_array_append_val(sizes, size);
+}
+
+static GArray *list_sizes(const vf_call *call) {
+    GArray *sizes = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    add_size(sizes, vf_int(call, "count"));
+    for (size_t i = 0; i < vf_count(call, "sizes"); i++)
+        add_size(sizes, vf_int_at(call, "sizes", i));
+    for (size_t i = 0; i < vf_input_groups(call, "sizes_of"); i++) {
+        const vf_column *size = vf_table_find(vf_input_keys(call, "sizes_of", i), "size");
+        if (size && vf_column_type(size) == VF_INT)
+            add_size(sizes, vf_get_int(size, 0));
     }
+    return sizes;
+}
+
+static bool check(const vf_call *call, vf_error *error) {
+    if (vf_has(call, "count") + vf_has(call, "sizes") + vf_has(call, "sizes_of") != 1)
+        return vf_fail(error, "give one of 'count', 'sizes' and 'sizes_of'");
+    g_autoptr(GArray) sizes = list_sizes(call);
+    for (guint i = 0; i < sizes->len; i++)
+        if (g_array_index(sizes, int64_t, i) * vf_int(call, "copies") > VF_MAX_ROWS)
+            return vf_fail(error, "that is more than %u reads in one sample", VF_MAX_ROWS);
     return true;
 }
 
@@ -101,8 +121,11 @@ static bool run(vf_call *call, vf_error *error) {
     g_autoptr(sampler) source = sampler_new(m, (const bool *[]){v_allowed, j_allowed}, error);
     simulation how = read_settings(call, m);
     how.source = source;
-    generating work = {call, &how, MAX(1, vf_count(call, "sizes")), (size_t)MAX(1, vf_int(call, "replicates"))};
-    const size_t count = MAX(1, vf_count(call, "samples")) * work.sizes * work.replicates;
+    g_autoptr(GArray) sizes = list_sizes(call);
+    if (sizes->len == 0)
+        return vf_fail(error, "the table on 'sizes_of' is not keyed by size");
+    generating work = {call, &how, sizes, (size_t)MAX(1, vf_int(call, "replicates")), !vf_has(call, "count")};
+    const size_t count = MAX(1, vf_count(call, "samples")) * sizes->len * work.replicates;
     g_autofree vf_table **batches = g_new(vf_table *, count);
     if (!source || !vf_map(call, count, generate_batch, &work, batches, error))
         return false;
@@ -123,7 +146,8 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "generate",
     .summary = "Draw reads from a model, with their true scenarios",
-    .inputs = (const vf_input_port[]){{"model", "models", VF_PER_GROUP, .help = "the model to draw from"}, {0}},
+    .inputs = (const vf_input_port[]){{"model", "models", VF_PER_GROUP, .help = "the model to draw from"},
+ {"sizes_of", NULL, VF_WHOLE, .optional = true, .help = "in place of sizes: those by which this table is keyed"}, {0}},
     .outputs = (const vf_output_port[]){{"reads", "reads",
                                          "sequence, junction, calls, clone_id, deletions, insertions and errors",
                                          .intermediate = true},

@@ -96,7 +96,7 @@ static void sequence_copy(const simulation *how, const recombination *drawn, con
 
 static bool frame_wanted(frame_class frame, junction_class class) {
     return frame == FRAME_PRODUCTIVE      ? class == JUNCTION_PRODUCTIVE
-           : frame == FRAME_NONPRODUCTIVE ? class == JUNCTION_OUT_OF_FRAME || class == JUNCTION_STOP
+           : frame == FRAME_NONPRODUCTIVE ? !junction_is_open(class)
                                           : true;
 }
 

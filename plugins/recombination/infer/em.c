@@ -4,8 +4,8 @@
 #include <vdjflow/parallel.h>
 
 #include "lib/columns.h"
-#include "recombination/lib/engine/engine.h"
 #include "recombination/lib/estimate.h"
+#include "recombination/lib/workers.h"
 
 /* A chunk costs a pass over the counts, so it needs some reads to be worth that. */
 enum { SMALLEST_CHUNK = 500, LARGEST_CHUNK = 4000, CHUNKS_WANTED = 32, MOST_ITERATIONS = 200 };
@@ -13,9 +13,8 @@ enum { SMALLEST_CHUNK = 500, LARGEST_CHUNK = 4000, CHUNKS_WANTED = 32, MOST_ITER
 typedef struct {
     const vf_call *call;
     const em_reads *reads;
-    const engine *e;
+    const engine_team *team;
     size_t width, chunk_rows;
-    GPtrArray *workers;
     int iteration;
     bool *impossible; /* each process knows only of its own chunks */
 } expectation;
@@ -23,9 +22,7 @@ typedef struct {
 /* After the engine's counts comes the number of reads that have no scenario. */
 static void expect_chunk(void *context, vf_item item, double *counts) {
     const expectation *step = context;
-    if (!step->workers->pdata[item.worker])
-        step->workers->pdata[item.worker] = engine_worker_new(step->e);
-    engine_worker *w = step->workers->pdata[item.worker];
+    engine_worker *w = team_worker(step->team, item);
     const vf_range range = vf_chunk(step->reads->count, step->chunk_rows, item.index);
     for (size_t i = range.begin; i < range.end; i++) {
         const uint32_t row = step->reads->rows[i];
@@ -60,8 +57,6 @@ static void share_impossible(expectation *step, size_t chunks) {
         step->impossible[vf_get_int(vf_table_column(all, 0), row)] = true;
 }
 
-static void free_worker(void *worker) { engine_worker_free(worker); }
-
 static size_t chunk_rows(size_t reads) {
     const size_t chunks = vf_chunks(reads, CLAMP(reads / CHUNKS_WANTED, SMALLEST_CHUNK, LARGEST_CHUNK));
     return chunks > 0 ? vf_chunks(reads, chunks) : 1;
@@ -71,10 +66,8 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
                  bool *impossible) {
     g_autoptr(estimator) maximise = estimator_new(m);
     estimator_lift_zeros(maximise);
-    g_autoptr(engine) e = engine_new(m, vf_simd(call));
-    g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func(free_worker);
-    g_ptr_array_set_size(workers, (gint)vf_workers(call));
-    expectation step = {call, reads, e, counts_width(m), chunk_rows(reads->count), workers, 1, impossible};
+    g_auto(engine_team) team = team_start(call, m);
+    expectation step = {call, reads, &team, counts_width(m), chunk_rows(reads->count), 1, impossible};
     const size_t chunks = vf_chunks(reads->count, step.chunk_rows);
     g_autofree double *counts = g_new(double, step.width + 1);
     const double *totals = counts + m->size;
@@ -99,7 +92,7 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
                                     : mean - before < options->tolerance || step.iteration == MOST_ITERATIONS)
             break;
         before = mean;
-        engine_refresh(e);
+        engine_refresh(team.e);
     }
     if (counts[step.width] > 0)
         share_impossible(&step, chunks);

@@ -50,8 +50,7 @@ static void describe_reads(model *m, const em_reads *reads) {
         uint8_t junction[MAX_JUNCTION];
         alignment_unpack(vf_get_text(reads->alignments, reads->rows[i]), &read);
         alignment_junction(&read, junction);
-        const junction_class class = junction_translate(junction, (size_t)junction_length(&read.head), NULL);
-        open += class == JUNCTION_PRODUCTIVE || class == JUNCTION_UNANCHORED;
+        open += junction_is_open(junction_translate(junction, (size_t)junction_length(&read.head), NULL));
         for (side s = 0; s < SIDE_COUNT; s++)
             spans[s][CLAMP(read.head.outside[s] + read.head.pivots[s], 0, MAX_GENE_LENGTH)]++;
     }
@@ -114,7 +113,7 @@ static bool run(vf_call *call, vf_error *error) {
     vf_publish(call, "models", model_to_table(m));
     vf_publish(call, "fit", g_steal_pointer(&fit));
     publish_rejected(call, reads, statuses);
-    tally_publish(call, "counts", READ_STATUS_NAMES, tally, READ_STATUS_COUNT);
+    vf_publish(call, "counts", tally_table(READ_STATUS_NAMES, tally, READ_STATUS_COUNT));
     return true;
 }
 

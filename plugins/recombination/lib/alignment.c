@@ -57,6 +57,18 @@ void alignment_unpack(vf_text cell, alignment *read) {
     memcpy(read->bases, at, (size_t)read->head.length);
 }
 
+base_tally placement_tally(const alignment *read, side s, const placement *where,
+                           const oriented_gene *gene, int end) {
+    base_tally tally = {where->covered, where->mismatches};
+    const int origin = where->end - gene->length, length = read->head.length;
+    for (int at = MAX(0, origin + gene->body); at < MIN(end, length); at++) {
+        const uint8_t base = read->bases[s == SIDE_V ? at : length - 1 - at];
+        tally.known += base != BASE_UNKNOWN;
+        tally.wrong += base != BASE_UNKNOWN && (at >= where->end + MAX_PALINDROME || base != gene->codes[at - origin]);
+    }
+    return tally;
+}
+
 /* A gene without an anchor gets the usual place of one. */
 static int pivot_of(const allele *gene, side s) {
     enum { USUAL_V_TAIL = 11, USUAL_J_FRAMEWORK = 31 };

@@ -83,6 +83,15 @@ typedef struct {
     int length, body, pivot;
 } oriented_gene;
 
+/* A placement's known bases and mismatches, from the gene's outer end up to a position of the
+ * window, counted from that side's edge. */
+typedef struct {
+    int known, wrong;
+} base_tally;
+
+base_tally placement_tally(const alignment *read, side s, const placement *where,
+                           const oriented_gene *gene, int end);
+
 /* One array, with the codes in it, which the caller frees. */
 oriented_gene *orient_genes(const model *m, side s);
 

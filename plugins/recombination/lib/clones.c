@@ -253,12 +253,12 @@ clone_set *clones_from_columns(const vf_table *reads, vf_error *error) {
     return finish(clones, &all);
 }
 
-uint32_t *clones_rows(const clone_set *clones) {
-    uint32_t *rows = g_new(uint32_t, clones->count + 1);
-    for (size_t row = 0, filled = 0; row < clones->rows; row++)
-        if (clones->of_row[row] == row)
-            rows[filled++] = (uint32_t)row;
-    return rows;
+double *clones_abundances(const clone_set *clones, const vf_column *counts) {
+    double *sums = g_new0(double, clones->rows + 1);
+    for (size_t row = 0; row < clones->rows; row++)
+        if (clones->of_row[row] != NO_CLONE)
+            sums[clones->of_row[row]] += (double)count_cell(counts, row);
+    return sums;
 }
 
 void clone_set_free(clone_set *clones) {

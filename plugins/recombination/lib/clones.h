@@ -23,7 +23,7 @@ clone_set *clones_from_alignments(const vf_table *reads, const model *m, const v
 /* By clone_id or, for rows without one, by v_call, j_call and junction, or else equal sequence. */
 clone_set *clones_from_columns(const vf_table *reads, vf_error *error);
 
-/* The rows that stand for the clones, in order. The caller frees it. */
-uint32_t *clones_rows(const clone_set *clones);
+/* Each clone's summed duplicate_count, at the row that stands for it. The caller frees it. */
+double *clones_abundances(const clone_set *clones, const vf_column *counts);
 
 #endif

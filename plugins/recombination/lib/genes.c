@@ -82,6 +82,10 @@ calls_match gene_lookup_find(const gene_lookup *lookup, vf_text calls, bool *cho
     return match;
 }
 
+bool gene_lookup_has(const gene_lookup *lookup, const char *allele_name) {
+    return g_hash_table_contains(lookup->names[LEVEL_ALLELE], key_of(vf_text_of(allele_name)).text);
+}
+
 /* Union-find over gene names, in which the first name in sorted order is the root. */
 static char *root_of(GHashTable *parents, char *gene) {
     for (char *parent; strcmp(parent = g_hash_table_lookup(parents, gene), gene) != 0;)
@@ -106,11 +110,13 @@ GHashTable *gene_groups(const model *const *models, size_t count, segment part) 
             char *gene = g_string_chunk_insert_len(names, one->name, (gssize)gene_of(one->name).size);
             if (!g_hash_table_contains(parents, gene))
                 g_hash_table_insert(parents, gene, gene);
-            char *owner = g_hash_table_lookup(owners, one->sequence);
+            const int size = part == SEGMENT_V && one->anchor != NO_ANCHOR ? MIN(one->anchor + 3, one->length) : one->length;
+            char *sequence = g_string_chunk_insert_len(names, one->sequence, size);
+            char *owner = g_hash_table_lookup(owners, sequence);
             if (owner)
                 unite(parents, gene, owner);
             else
-                g_hash_table_insert(owners, (void *)one->sequence, gene);
+                g_hash_table_insert(owners, sequence, gene);
         }
     }
     GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -21,8 +21,11 @@ typedef enum {
  * gene or a family. An allele that the model lacks stands for the alleles of its gene. */
 calls_match gene_lookup_find(const gene_lookup *lookup, vf_text calls, bool *chosen);
 
-/* Genes that share an allele's sequence cannot be told apart by reads, and form one group. Returns
- * a table from each gene of these models to the first name in its group. */
+/* Whether an allele of exactly this name exists. */
+bool gene_lookup_has(const gene_lookup *lookup, const char *allele_name);
+
+/* Genes that share an allele's sequence (a V's up to its Cys) cannot be told apart by reads, and
+ * form one group. Returns a table from each gene of these models to the first name in its group. */
 GHashTable *gene_groups(const model *const *models, size_t count, segment part);
 
 /* A number for each allele, the same within a group. The caller frees it. */

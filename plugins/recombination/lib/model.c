@@ -7,6 +7,46 @@
 const char *const RULES_NAMES[] = {"igor", "olga", NULL};
 const char *const FRAME_NAMES[] = {"unknown", "all", "productive", "nonproductive", NULL};
 
+const char *const EVENT_NAMES[] = {"v", "j", "d", "v_deletion", "d5_deletion", "d3_deletion", "j_deletion", "vd_insertion", "dj_insertion", "vd_chain", "dj_chain", NULL};
+
+const event *event_parents(event which) {
+    static const event parents[][3] = {[EVENT_V] = {EVENT_COUNT},
+                                       [EVENT_J] = {EVENT_V, EVENT_COUNT},
+                                       [EVENT_D] = {EVENT_V, EVENT_J, EVENT_COUNT},
+                                       [EVENT_V_DEL] = {EVENT_V, EVENT_COUNT},
+                                       [EVENT_D5_DEL] = {EVENT_D, EVENT_COUNT},
+                                       [EVENT_D3_DEL] = {EVENT_D, EVENT_D5_DEL, EVENT_COUNT},
+                                       [EVENT_J_DEL] = {EVENT_J, EVENT_COUNT}};
+    return parents[which <= EVENT_J_DEL ? which : EVENT_V];
+}
+
+int model_row_parent(const model *m, event which, size_t row, size_t parent) {
+    const event *parents = event_parents(which);
+    if (parents[parent + 1] != EVENT_COUNT)
+        return (int)row / m->shapes[parents[parent + 1]].width;
+    return (int)row % m->shapes[parents[parent]].width;
+}
+
+const char *model_value_name(const model *m, event which, int column, char buffer[32]) {
+    if (which <= EVENT_D)
+        return model_allele(m, event_segment(which), column)->name;
+    if (which >= EVENT_VD_CHAIN)
+        g_snprintf(buffer, 32, "%c", base_letter((uint8_t)column));
+    else
+        g_snprintf(buffer, 32, "%d", m->shapes[which].first + column);
+    return buffer;
+}
+
+char *model_row_name(const model *m, event which, size_t row) {
+    char buffer[32];
+    GString *name = g_string_new(which >= EVENT_VD_CHAIN ? model_value_name(m, which, (int)row, buffer) : "");
+    const event *parents = event_parents(which);
+    for (size_t i = 0; parents[i] != EVENT_COUNT; i++)
+        g_string_append_printf(name, "%s%s", i > 0 ? " " : "",
+                               model_value_name(m, parents[i], model_row_parent(m, which, row, i), buffer));
+    return g_string_free(name, FALSE);
+}
+
 model *model_new(void) {
     model *m = g_new0(model, 1);
     for (segment part = 0; part < SEGMENT_COUNT; part++)

@@ -48,6 +48,16 @@ typedef enum {
     EVENT_COUNT
 } event;
 
+extern const char *const EVENT_NAMES[EVENT_COUNT + 1];
+
+/* The events that a table is conditioned on, outermost first, ended by EVENT_COUNT. */
+const event *event_parents(event which);
+
+/* For the first three events. */
+static inline segment event_segment(event which) {
+    return which == EVENT_V ? SEGMENT_V : which == EVENT_J ? SEGMENT_J : SEGMENT_D;
+}
+
 typedef struct {
     size_t start; /* in the model's one array */
     size_t rows;
@@ -114,6 +124,18 @@ bool model_feasible(const model *m, event which, size_t row, int column);
 /* OLGA's rules leave out alleles that are not functional or have no anchor. */
 bool model_allele_usable(const model *m, const allele *gene);
 
+/* The column of a parent event in a row of a table. */
+int model_row_parent(const model *m, event which, size_t row, size_t parent);
+
+/* A column as an allele, a length or a base. `buffer` holds the last two. */
+const char *model_value_name(const model *m, event which, int column, char buffer[32]);
+/* A row's conditions, with spaces between. The caller frees it. */
+char *model_row_name(const model *m, event which, size_t row);
+
+/* A model with only the V and J alleles that are marked. A dropped allele's probability goes to
+ * the kept ones of its gene, if there are any. */
+model *model_restrict(const model *m, const bool *v_kept, const bool *j_kept, vf_error *error);
+
 /* "IGH" and the like, from the J names; empty when they do not say. */
 const char *model_locus(const model *m);
 
@@ -131,6 +153,9 @@ void model_make_flat(model *m);
 
 /* Under OLGA's rules a VDJ model has P(V) P(D,J). Other models are left as they are. */
 void model_apply_rules(model *m);
+
+/* The probability of each row's condition; 1 for a chain's. The caller frees it. */
+double *model_row_weights(const model *m, event which);
 
 /* The probability of each allele of a segment. The caller frees it. */
 double *model_usage(const model *m, segment part);

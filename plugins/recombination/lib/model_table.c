@@ -3,13 +3,11 @@
 #include <math.h>
 #include <vdjflow/call.h>
 
+#include "lib/columns.h"
+
 const vf_kind MODEL_KINDS[] = {
     {"models", (const char *const[]){"rules", "error_rate", "v_alleles", "j_alleles", "p_v", NULL}},
     {0}};
-
-const char *const EVENT_NAMES[] = {"v",           "j",          "d",          "v_deletion",
-                                   "d5_deletion", "d3_deletion", "j_deletion", "vd_insertion",
-                                   "dj_insertion", "vd_chain",   "dj_chain",   NULL};
 
 typedef struct {
     char text[40];
@@ -27,20 +25,12 @@ static column_name event_column(const char *prefix, event which) {
     return name;
 }
 
-static void add_if_known(vf_table *table, const char *name, int64_t value, bool known) {
-    vf_column *column = vf_table_add(table, name, VF_INT);
-    if (known)
-        vf_add_int(column, value);
-    else
-        vf_add_null(column);
-}
-
 void model_write_facts(const model *m, vf_table *table) {
     vf_add_string(vf_table_add(table, "rules", VF_TEXT), RULES_NAMES[m->rules]);
     vf_add_string(vf_table_add(table, "frame_class", VF_TEXT), FRAME_NAMES[m->frame]);
-    add_if_known(table, "read_count", m->read_count, m->read_count > 0);
-    add_if_known(table, "v_span", m->v_span, m->v_span >= 0);
-    add_if_known(table, "j_span", m->j_span, m->j_span >= 0);
+    add_int_if(vf_table_add(table, "read_count", VF_INT), m->read_count > 0, m->read_count);
+    add_int_if(vf_table_add(table, "v_span", VF_INT), m->v_span >= 0, m->v_span);
+    add_int_if(vf_table_add(table, "j_span", VF_INT), m->j_span >= 0, m->j_span);
 }
 
 static void write_alleles(const model *m, segment part, vf_table *table) {

@@ -8,9 +8,6 @@
 
 extern const vf_kind MODEL_KINDS[];
 
-/* The column of each event's probabilities, less its "p_". */
-extern const char *const EVENT_NAMES[EVENT_COUNT + 1];
-
 vf_table *model_to_table(const model *m);
 model *model_from_table(const vf_table *table, size_t row, vf_error *error);
 

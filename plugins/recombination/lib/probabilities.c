@@ -79,6 +79,18 @@ double *model_usage(const model *m, segment part) {
     return usage;
 }
 
+double *model_row_weights(const model *m, event which) {
+    const event *parents = event_parents(which);
+    if (parents[0] != EVENT_COUNT && parents[1] == EVENT_COUNT)
+        return model_usage(m, event_segment(parents[0]));
+    const size_t rows = m->shapes[which].rows;
+    double *weights = g_new(double, rows);
+    g_autofree double *outer = parents[0] != EVENT_COUNT ? model_usage(m, event_segment(parents[0])) : NULL;
+    for (size_t row = 0; row < rows; row++)
+        weights[row] = outer ? outer[model_row_parent(m, which, row, 0)] * model_row(m, parents[1], 0)[row] : 1;
+    return weights;
+}
+
 void model_first_bases(const model *m, event chain, double first[16]) {
     memcpy(first, model_row(m, chain, 0), 16 * sizeof *first);
     if (m->rules == RULES_IGOR)

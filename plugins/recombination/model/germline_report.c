@@ -1,5 +1,6 @@
 #include "recombination/model/germline_report.h"
 
+#include "lib/columns.h"
 #include "recombination/model/anchors.h"
 
 enum { NAMES_SHOWN = 4 };
@@ -22,10 +23,7 @@ static void add(germline_report *report, segment part, const allele *gene, bool 
     vf_add_text(report->segments, (vf_text){&"VDJ?"[part], 1});
     vf_add_string(report->alleles, gene->name);
     vf_add_string(report->functions, gene->function);
-    if (gene->anchor == NO_ANCHOR)
-        vf_add_null(report->anchors);
-    else
-        vf_add_int(report->anchors, gene->anchor);
+    add_int_if(report->anchors, gene->anchor != NO_ANCHOR, gene->anchor);
     vf_add_bool(report->kept, kept);
     vf_add_string(report->reasons, reason);
 }

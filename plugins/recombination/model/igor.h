@@ -16,9 +16,6 @@ typedef struct {
 /* NULL for the events that a VJ model lacks. */
 const igor_event *igor_event_of(event which, bool has_d);
 
-/* The events that a table is conditioned on, outermost first, ended by EVENT_COUNT. */
-const event *igor_parents(event which);
-
 /* What the marginals file needs to know from the parms file, for each event. */
 typedef struct {
     char *nicknames[EVENT_COUNT];

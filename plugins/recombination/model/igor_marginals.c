@@ -28,7 +28,7 @@ static event find_event(const igor_layout *layout, vf_text nickname) {
 }
 
 static bool is_parent(event which, event parent) {
-    for (const event *known = igor_parents(which); *known != EVENT_COUNT; known++)
+    for (const event *known = event_parents(which); *known != EVENT_COUNT; known++)
         if (*known == parent)
             return true;
     return false;
@@ -82,7 +82,7 @@ static bool read_row(marginals_reader *in, vf_text rest, vf_error *error) {
     if (count != wanted)
         return vf_fail(error, "the row has %zu numbers, but %s has %zu values", count,
                        in->layout->nicknames[in->current], wanted);
-    fill_rows(in, igor_parents(in->current), 0, size);
+    fill_rows(in, event_parents(in->current), 0, size);
     return true;
 }
 
@@ -104,7 +104,7 @@ static bool check_complete(const marginals_reader *in, vf_error *error) {
     for (event which = 0; which < EVENT_COUNT; which++) {
         const GArray *columns = in->layout->columns[which];
         size_t wanted = 1, found = 0;
-        for (const event *parent = igor_parents(which); columns && *parent != EVENT_COUNT; parent++)
+        for (const event *parent = event_parents(which); columns && *parent != EVENT_COUNT; parent++)
             wanted *= in->layout->columns[*parent]->len;
         for (size_t row = 0; row < in->m->shapes[which].rows; row++)
             found += in->filled[which][row];

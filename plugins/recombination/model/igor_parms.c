@@ -24,17 +24,6 @@ const igor_event *igor_event_of(event which, bool has_d) {
     return which == EVENT_VD_INS ? &insertion : which == EVENT_VD_CHAIN ? &chain : NULL;
 }
 
-const event *igor_parents(event which) {
-    static const event parents[][3] = {[EVENT_V] = {EVENT_COUNT},
-                                       [EVENT_J] = {EVENT_V, EVENT_COUNT},
-                                       [EVENT_D] = {EVENT_V, EVENT_J, EVENT_COUNT},
-                                       [EVENT_V_DEL] = {EVENT_V, EVENT_COUNT},
-                                       [EVENT_D5_DEL] = {EVENT_D, EVENT_COUNT},
-                                       [EVENT_D3_DEL] = {EVENT_D, EVENT_D5_DEL, EVENT_COUNT},
-                                       [EVENT_J_DEL] = {EVENT_J, EVENT_COUNT}};
-    return parents[which <= EVENT_J_DEL ? which : EVENT_V];
-}
-
 void igor_layout_clear(igor_layout *layout) {
     for (event which = 0; which < EVENT_COUNT; which++) {
         g_free(layout->nicknames[which]);
@@ -165,7 +154,6 @@ static void add_allele(model *m, segment part, const fields *row) {
 }
 
 static bool finish_event(parms_reader *in, event which, vf_error *error) {
-    static const segment segments[] = {[EVENT_V] = SEGMENT_V, [EVENT_J] = SEGMENT_J, [EVENT_D] = SEGMENT_D};
     const GArray *rows = in->rows[which];
     GArray *columns = in->layout->columns[which] = g_array_new(FALSE, FALSE, sizeof(int));
     int lowest = 0, highest = 0;
@@ -175,7 +163,7 @@ static bool finish_event(parms_reader *in, event which, vf_error *error) {
         if (row->count == 0)
             return vf_fail(error, "%s has no row of index %u", in->layout->nicknames[which], i);
         if (which <= EVENT_D)
-            add_allele(in->m, segments[which], row);
+            add_allele(in->m, event_segment(which), row);
         else if (which <= EVENT_DJ_INS)
             vf_text_to_int(row->at[0], &value);
         const int column = (int)value;

@@ -16,16 +16,12 @@ static void put_number(GString *out, double value) {
 }
 
 static void put_values(GString *out, const model *m, event which) {
-    static const segment segments[] = {[EVENT_V] = SEGMENT_V, [EVENT_J] = SEGMENT_J, [EVENT_D] = SEGMENT_D};
     for (int i = 0; i < m->shapes[which].width; i++) {
-        if (which <= EVENT_D) {
-            const allele *gene = model_allele(m, segments[which], i);
-            g_string_append_printf(out, "%%%s;%s;%d\n", gene->name, gene->sequence, i);
-        } else if (which <= EVENT_DJ_INS) {
-            g_string_append_printf(out, "%%%d;%d\n", m->shapes[which].first + i, i);
-        } else {
-            g_string_append_printf(out, "%%%c;%d\n", "ACGT"[i], i);
-        }
+        char buffer[32];
+        g_string_append_printf(out, "%%%s;", model_value_name(m, which, i, buffer));
+        if (which <= EVENT_D)
+            g_string_append_printf(out, "%s;", model_allele(m, event_segment(which), i)->sequence);
+        g_string_append_printf(out, "%d\n", i);
     }
 }
 
@@ -47,7 +43,7 @@ static void put_parms(GString *out, const model *m) {
     }
     g_string_append(out, "@Edges\n");
     for (event which = 0; which < EVENT_COUNT; which++) {
-        for (const event *parent = igor_parents(which);
+        for (const event *parent = event_parents(which);
              igor_event_of(which, model_has_d(m)) && *parent != EVENT_COUNT; parent++) {
             g_string_append_c(out, '%');
             put_long_name(out, m, *parent);
@@ -62,21 +58,18 @@ static void put_parms(GString *out, const model *m) {
 }
 
 static void put_condition(GString *out, const model *m, event which, size_t row) {
-    size_t block = m->shapes[which].rows;
+    const event *parents = event_parents(which);
     g_string_append_c(out, '#');
-    for (const event *parent = igor_parents(which); *parent != EVENT_COUNT; parent++) {
-        const size_t width = (size_t)m->shapes[*parent].width;
-        block /= width;
-        g_string_append_printf(out, "%s[%s,%zu]", parent == igor_parents(which) ? "" : ",",
-                               igor_event_of(*parent, true)->nickname, row / block % width);
-    }
+    for (size_t i = 0; parents[i] != EVENT_COUNT; i++)
+        g_string_append_printf(out, "%s[%s,%d]", i > 0 ? "," : "",
+                               igor_event_of(parents[i], true)->nickname, model_row_parent(m, which, row, i));
     g_string_append_c(out, '\n');
 }
 
 static void put_table(GString *out, const model *m, event which, const char *nickname) {
     const size_t size = (size_t)event_size(m, which);
     g_string_append_printf(out, "@%s\n$Dim[", nickname);
-    for (const event *parent = igor_parents(which); *parent != EVENT_COUNT; parent++)
+    for (const event *parent = event_parents(which); *parent != EVENT_COUNT; parent++)
         g_string_append_printf(out, "%d,", m->shapes[*parent].width);
     g_string_append_printf(out, "%zu]\n", size);
     for (size_t row = 0; row < (which >= EVENT_VD_CHAIN ? 1 : m->shapes[which].rows); row++) {

@@ -47,6 +47,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(engine_worker, engine_worker_free)
 /* The natural logarithm of the read's likelihood; minus infinity when no scenario gives it. */
 double engine_likelihood(engine_worker *w, const alignment *read);
 
+/* The likeliest scenario. Positions count from the V edge of the read's window. */
+typedef struct {
+    int placements[SIDE_COUNT]; /* among the read's */
+    int d;
+    int v_deletion, d5_deletion, d3_deletion, j_deletion;
+    int v_end, d_start, d_end, j_start;
+    double posterior;
+} scenario;
+
+/* Of the read that was just evaluated, which must have one. Call it before engine_count(). */
+scenario engine_best_scenario(const engine_worker *w);
+
 /* Adds weight times the expected counts of the read that was just evaluated, if it has a scenario.
  * Some are held back in the worker until engine_flush() with the same array. */
 void engine_count(engine_worker *w, double weight, double *counts);

@@ -4,7 +4,7 @@
 
 #include "lib/bases.h"
 #include "recombination/lib/engine/engine.h"
-#include "recombination/lib/engine/vectors.h"
+#include "lib/vectors.h"
 
 enum {
     SHORT_SEGMENT = 5,
@@ -104,6 +104,7 @@ typedef struct {
 typedef struct {
     float weights[FLOAT_LANES];
     uint32_t lengths;
+    uint32_t from; /* its d_start */
     uint16_t allele, start, end;  /* `end` is that of the first length */
     uint8_t wrong, unknown;       /* masks of its eight last bases */
     uint8_t wrong_before, unknown_before;
@@ -168,6 +169,15 @@ VF_SIMD_DECLARE(const engine_kernels, engine_kernels);
 static inline float *middle_row(const engine_worker *w, int j, int s) {
     return w->middles + ((size_t)j * (size_t)(w->end_row - w->first_row) + (size_t)(s - w->first_row)) *
                             (size_t)w->e->d_lanes;
+}
+
+static inline float *pair_weights(const engine_worker *w, int pair) {
+    return w->pair_weights + 2 * (size_t)pair * (size_t)w->e->d_lanes;
+}
+
+/* The row of the short table for the bases from s. */
+static inline int row_at(const engine_worker *w, int s, int length) {
+    return short_row(length, (uint32_t)w->kmers[s] >> 2 * (SHORT_SEGMENT - length));
 }
 
 /* The kernels' parts, each compiled per SIMD level. */

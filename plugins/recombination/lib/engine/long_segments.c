@@ -18,9 +18,9 @@ enum { START_FLOOR = -24, END_FLOOR = -28, WORST_REST = END_FLOOR - 8, REST_BIAS
 
 /* The least n with value < 2^n, within floor and 0. */
 static inline int log_ceiling(float value, int floor) {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return CLAMP((int)(bits >> 23) - 126, floor, 0);
+    uint32_t pattern = 0;
+    memcpy(&pattern, &value, sizeof pattern);
+    return CLAMP((int)(pattern >> 23) - 126, floor, 0);
 }
 
 /* What one read's search works from. */
@@ -130,6 +130,7 @@ static inline void weigh(engine_worker *w, search *find, int q, int s) {
         const float part = outer * floats_sum(weights * FLOATS_AT(w->sides[SIDE_J].typical + s + before + 1));
         FLOATS_AT(run->weights) = weights;
         run->lengths = lengths;
+        run->from = (uint32_t)q;
         run->allele = start->allele;
         run->start = (uint16_t)s;
         run->end = (uint16_t)(s + before + 1);

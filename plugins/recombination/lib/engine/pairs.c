@@ -17,10 +17,6 @@ static const double LEAST_POSTERIOR = 1e-5;
  * is summed again with less left out. */
 static const double USUAL_TOTAL = 1e-2;
 
-static inline float *pair_weights(const engine_worker *w, int pair) {
-    return w->pair_weights + 2 * (size_t)pair * (size_t)w->e->d_lanes;
-}
-
 static inline size_t pair_row(const engine_worker *w, const flank *v, const flank *j) {
     return (size_t)v->where->allele * (size_t)w->e->m->shapes[EVENT_J].width + j->where->allele;
 }

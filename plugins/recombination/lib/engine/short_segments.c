@@ -5,10 +5,6 @@
  * Counts are collected in the table's shape, and engine_flush() spreads them over deletions. */
 #include "recombination/lib/engine/internal.h"
 
-static inline int row_at(const engine_worker *w, int s, int length) {
-    return short_row(length, (uint32_t)w->kmers[s] >> 2 * (SHORT_SEGMENT - length));
-}
-
 static inline int longest_at(const engine_worker *w, int s) {
     return MIN(w->e->longest_short, w->length - s);
 }
@@ -18,8 +14,8 @@ static inline uint32_t unknown_bits(const engine_worker *w, int s, int length) {
     return (uint32_t)w->unknowns[s] >> 2 * (SHORT_SEGMENT - length);
 }
 
-#define FOR_EACH_FILLING(filling, bits)                                                            \
-    for (uint32_t filling = 0, more_ = 1; more_; filling = ((filling) - (bits)) & (bits), more_ = filling)
+#define FOR_EACH_FILLING(filling, pattern)                                                            \
+    for (uint32_t filling = 0, more_ = 1; more_; filling = ((filling) - (pattern)) & (pattern), more_ = filling)
 
 float short_estimate(engine_worker *w) {
     uint32_t kmer = 0, unknown = 0;
@@ -42,11 +38,11 @@ float short_estimate(engine_worker *w) {
 }
 
 /* The mean of the rows that a k-mer with unknown bases may be. */
-static const float *blend_rows(engine_worker *w, int row, uint32_t bits) {
+static const float *blend_rows(engine_worker *w, int row, uint32_t pattern) {
     const int lanes = w->e->d_lanes;
-    const float part = 1.0F / (float)(1 << __builtin_popcount(bits));
+    const float part = 1.0F / (float)(1 << __builtin_popcount(pattern));
     memset(w->blend, 0, (size_t)lanes * sizeof(float));
-    FOR_EACH_FILLING (filling, bits)
+    FOR_EACH_FILLING (filling, pattern)
         for (int d = 0; d < lanes; d++)
             w->blend[d] += part * w->e->short_weights[(row + (int)filling) * lanes + d];
     return w->blend;
@@ -99,17 +95,17 @@ static void backward_with_unknowns(engine_worker *w, int s, const float *pulls, 
     const int lanes = w->e->d_lanes;
     for (int length = 0; length <= longest_at(w, s); length++) {
         const int row = row_at(w, s, length);
-        const uint32_t bits = unknown_bits(w, s, length);
-        const float *weights = blend_rows(w, row, bits);
-        const float part = f->reach[s + length] / (float)(1 << __builtin_popcount(bits));
+        const uint32_t pattern = unknown_bits(w, s, length);
+        const float *weights = blend_rows(w, row, pattern);
+        const float part = f->reach[s + length] / (float)(1 << __builtin_popcount(pattern));
         float pull = 0;
         for (int d = 0; d < lanes; d++)
             pull += pulls[d] * weights[d];
         f->pull[s + length] += pull;
-        FOR_EACH_FILLING (filling, bits)
+        FOR_EACH_FILLING (filling, pattern)
             for (int d = 0; d < lanes; d++)
                 w->short_counts[(row + (int)filling) * lanes + d] += part * pulls[d];
-        const double unknown = pull * f->reach[s + length] * (float)__builtin_popcount(bits) / 2;
+        const double unknown = pull * f->reach[s + length] * (float)__builtin_popcount(pattern) / 2;
         totals[TOTAL_TEMPLATED] -= unknown;
         totals[TOTAL_MISMATCHES] -= unknown * w->e->m->error_rate;
     }

@@ -1,4 +1,4 @@
-/* The vector types of the engine's kernels. Loads and stores need no alignment. */
+/* The vector types of the kernels. Loads and stores need no alignment. */
 #ifndef VECTORS_H
 #define VECTORS_H
 
@@ -13,6 +13,10 @@ enum { FLOAT_LANES = 8, DOUBLE_LANES = 4, BYTE_LANES = VF_SIMD_BYTES, MOST_BYTE_
 typedef float floats __attribute__((vector_size(32), aligned(4), may_alias));
 typedef double doubles __attribute__((vector_size(32), aligned(8), may_alias));
 typedef uint8_t bytes __attribute__((vector_size(VF_SIMD_BYTES), aligned(1), may_alias));
+
+/* One bit for each of BIT_LANES things. */
+enum { BIT_LANES = 8 * VF_SIMD_BYTES, BIT_WORDS = VF_SIMD_BYTES / 8 };
+typedef uint64_t bits __attribute__((vector_size(VF_SIMD_BYTES), may_alias));
 
 #define FLOATS_AT(pointer) (*(floats *)(pointer))
 #define DOUBLES_AT(pointer) (*(doubles *)(pointer))
@@ -58,6 +62,26 @@ static inline uint64_t bytes_at_least(bytes v, uint8_t least) {
         mask |= (uint64_t)(reached[lane] & 1) << lane;
     return mask;
 #endif
+}
+
+static inline bool bits_any(bits v) {
+#if defined(__AVX512BW__)
+    return _mm512_test_epi64_mask((__m512i)v, (__m512i)v) != 0;
+#elif defined(__AVX2__)
+    return !_mm256_testz_si256((__m256i)v, (__m256i)v);
+#else
+    uint64_t any = 0;
+    for (int word = 0; word < BIT_WORDS; word++)
+        any |= v[word];
+    return any != 0;
+#endif
+}
+
+static inline int bits_count(const bits *v) {
+    int count = 0;
+    for (int word = 0; word < BIT_WORDS; word++)
+        count += __builtin_popcountll(((const uint64_t *)v)[word]);
+    return count;
 }
 
 /* Denormal numbers are too small to matter here, and slow on x86. */

@@ -1,0 +1,24 @@
+noinst_LTLIBRARIES += plugins/libcompare.la
+plugins_libcompare_la_SOURCES = %D%/lib/pairs.c %D%/lib/pairs.h
+
+plugin_LTLIBRARIES += plugins/jsd.la
+plugins_jsd_la_SOURCES = %D%/jsd/divergence.c %D%/jsd/divergence.h %D%/jsd/jsd.c \
+	%D%/jsd/members.c %D%/jsd/members.h %D%/jsd/space.c %D%/jsd/space.h
+plugins_jsd_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_jsd_la_LIBADD = plugins/libcompare.la $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/ttest.la
+plugins_ttest_la_SOURCES = %D%/ttest/permutation.c %D%/ttest/permutation.h %D%/ttest/ttest.c
+plugins_ttest_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_ttest_la_LIBADD = plugins/libcompare.la $(STATISTICS_LIBS) $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/cohort.la
+plugins_cohort_la_SOURCES = %D%/cohort/associations.c %D%/cohort/associations.h \
+	%D%/cohort/cohort.c %D%/cohort/linkage.c %D%/cohort/linkage.h
+plugins_cohort_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_cohort_la_LIBADD = plugins/libcompare.la $(STATISTICS_LIBS) $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/diversity.la
+plugins_diversity_la_SOURCES = %D%/diversity/diversity.c
+plugins_diversity_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_diversity_la_LIBADD = $(RECOMBINATION_LIBS)
