@@ -18,7 +18,7 @@ noinst_LTLIBRARIES += %D%/libcommon.la
 %C%_libcommon_la_SOURCES = \
 	%D%/lib/bases.c %D%/lib/bases.h %D%/lib/columns.h %D%/lib/fasta.c %D%/lib/fasta.h \
 	%D%/lib/gene_names.c %D%/lib/gene_names.h %D%/lib/loci.c %D%/lib/loci.h \
-	%D%/lib/scratch.h %D%/lib/tally.c %D%/lib/tally.h %D%/lib/vectors.h
+	%D%/lib/markup.h %D%/lib/scratch.h %D%/lib/tally.c %D%/lib/tally.h %D%/lib/vectors.h
 
 noinst_LTLIBRARIES += %D%/libstatistics.la
 %C%_libstatistics_la_SOURCES = %D%/lib/statistics.c %D%/lib/statistics.h

@@ -4,7 +4,7 @@
 #include "tables/column.h"
 #include "tables/table.h"
 
-enum { CHUNK_ROWS = 1024, CHUNKS_PER_WORKER = 8 };
+enum { CHUNK_ROWS = 2048, CHUNKS_PER_WORKER = 8 };
 
 /* Text that a spreadsheet would run as a formula gets an apostrophe in front. So does such text
  * behind apostrophes of its own, which makes the guard reversible. */
@@ -32,15 +32,6 @@ static bool needs_quotes(vf_text text) {
            text.data[text.size - 1] == ' ';
 }
 
-static inline void put(GString *out, vf_text text) {
-    if (out->len + text.size >= out->allocated_len) {
-        g_string_append_len(out, text.data, (gssize)text.size);
-        return;
-    }
-    memcpy(out->str + out->len, text.data, text.size);
-    out->len += text.size;
-}
-
 static void put_text(GString *out, vf_text text) {
     const bool quoted = needs_quotes(text);
     if (quoted)
@@ -48,7 +39,7 @@ static void put_text(GString *out, vf_text text) {
     if (needs_guard(text))
         g_string_append_c(out, '\'');
     if (!quoted) {
-        put(out, text);
+        g_string_append_len(out, text.data, (gssize)text.size);
         return;
     }
     for (size_t i = 0; i < text.size; i++) {
@@ -78,19 +69,72 @@ typedef struct {
     GString **buffers;
 } batch;
 
+static void format_carefully(GString *out, const batch *work, vf_range range) {
+    for (size_t row = range.begin; row < range.end; row++) {
+        for (size_t i = 0; i < work->width; i++) {
+            if (work->columns[i])
+                put_cell(out, work->columns[i], row);
+            g_string_append_c(out, i + 1 < work->width ? '\t' : '\n');
+        }
+    }
+}
+
+/* Returns the end of the text, with at least `size` bytes free after it. */
+static inline char *make_room(GString *out, const char *end, size_t size) {
+    const size_t used = (size_t)(end - out->str);
+    if (used + size >= out->allocated_len)
+        g_string_set_size(out, used + size);
+    return out->str + used;
+}
+
+static size_t count_low_bytes(const char *data, size_t size) {
+    size_t count = 0;
+    for (size_t start = 0; start < size; start += 240) {
+        uint8_t part = 0;
+        for (size_t i = start; i < MIN(size, start + 240); i++)
+            part += (uint8_t)data[i] <= '"';
+        count += part;
+    }
+    return count;
+}
+
+/* Copies text as it is, and then checks the whole chunk at once: if the separators are its only
+ * bytes up to '"', no cell needed quotes. */
+static bool format_quickly(GString *out, const batch *work, vf_range range) {
+    char *end = out->str;
+    bool plain = true;
+    for (size_t row = range.begin; row < range.end; row++) {
+        for (size_t i = 0; i < work->width; i++) {
+            size_t at = row;
+            const vf_column *column = work->columns[i] ? column_resolve(work->columns[i], &at) : NULL;
+            if (!column || !column_present(column, at)) {
+                end = make_room(out, end, 1);
+            } else if (column->type == VF_INT) {
+                end = int_format(make_room(out, end, LONGEST_INT), column->ints[at]);
+            } else if (column->type == VF_TEXT) {
+                const vf_text text = column->texts[at];
+                plain &= text.size == 0 || text.data[0] > '@' || !needs_guard(text);
+                end = mempcpy(make_room(out, end, text.size + 1), text.data, text.size);
+            } else {
+                out->len = (size_t)(end - out->str);
+                put_cell(out, column, at);
+                end = make_room(out, out->str + out->len, 1);
+            }
+            *end++ = '\t';
+        }
+        end[-1] = '\n';
+    }
+    out->len = (size_t)(end - out->str);
+    return plain && count_low_bytes(out->str, out->len) == (range.end - range.begin) * work->width;
+}
+
 static void format_chunk(void *context, vf_item item) {
     const batch *work = context;
     /* A local copy, since the buffers' headers may share a cache line. */
     GString out = *work->buffers[item.index];
-    out.len = 0;
     const vf_range range = vf_chunk(work->rows, CHUNK_ROWS, work->first_chunk + item.index);
-    for (size_t row = range.begin; row < range.end; row++) {
-        for (size_t i = 0; i < work->width; i++) {
-            if (work->columns[i])
-                put_cell(&out, work->columns[i], row);
-            g_string_append_c(&out, i + 1 < work->width ? '\t' : '\n');
-        }
-    }
+    if (work->width == 0 || !format_quickly(&out, work, range))
+        format_carefully(g_string_truncate(&out, 0), work, range);
     *work->buffers[item.index] = out;
 }
 

@@ -7,17 +7,8 @@
 #include <stdlib.h>
 
 static void format_int(GString *out, int64_t value) {
-    char digits[20];
-    size_t start = sizeof digits;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do {
-        digits[--start] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
-    if (value < 0)
-        g_string_append_c(out, '-');
-    while (start < sizeof digits)
-        g_string_append_c(out, digits[start++]);
+    char digits[LONGEST_INT];
+    g_string_append_len(out, digits, int_format(digits, value) - digits);
 }
 
 static void format_float(GString *out, double value) {

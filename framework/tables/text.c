@@ -51,7 +51,7 @@ bool vf_text_is_missing(vf_text text) {
            vf_text_is(text, "None") || vf_text_is(text, "null") || vf_text_is(text, "nan");
 }
 
-enum { LONGEST_NUMBER = 63 };
+enum { LONGEST_NUMBER = 400 };
 
 static bool terminate(vf_text text, char buffer[LONGEST_NUMBER + 1]) {
     if (text.size == 0 || text.size > LONGEST_NUMBER)

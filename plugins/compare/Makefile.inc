@@ -22,3 +22,8 @@ plugin_LTLIBRARIES += plugins/diversity.la
 plugins_diversity_la_SOURCES = %D%/diversity/diversity.c
 plugins_diversity_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_diversity_la_LIBADD = $(RECOMBINATION_LIBS)
+
+plugin_LTLIBRARIES += plugins/wilcoxon.la
+plugins_wilcoxon_la_SOURCES = %D%/wilcoxon/wilcoxon.c
+plugins_wilcoxon_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_wilcoxon_la_LIBADD = $(STATISTICS_LIBS) $(PLUGIN_LIBS)

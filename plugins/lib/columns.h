@@ -1,7 +1,8 @@
-/* Reading columns that a table may lack. */
+/* Small helpers for reading and building tables. */
 #ifndef COLUMNS_H
 #define COLUMNS_H
 
+#include <glib.h>
 #include <vdjflow/table.h>
 
 /* NULL unless the table has this column as text. */
@@ -29,6 +30,17 @@ static inline void add_int_if(vf_column *column, bool known, int64_t value) {
     else
         vf_add_null(column);
 }
+
+/* Gives a table of one row a number for each of the NULL-terminated names. */
+static inline void row_add_floats(vf_table *row, const char *const *names, const double *values) {
+    for (size_t i = 0; names[i]; i++)
+        vf_add_float(vf_table_add(row, names[i], VF_FLOAT), values[i]);
+}
+
+static inline void table_list_release(void *table) { vf_table_unref(table); }
+
+/* An array that owns its tables. */
+static inline GPtrArray *table_list_new(void) { return g_ptr_array_new_with_free_func(table_list_release); }
 
 /* A row's duplicate_count, which is 1 when it is not given. */
 static inline int64_t count_cell(const vf_column *counts, size_t row) {

@@ -9,7 +9,7 @@ const char *const ADJUSTMENT_NAMES[] = {"bonferroni", "holm", "bh", "none", NULL
 
 __attribute__((constructor)) static void silence_gsl(void) { gsl_set_error_handler_off(); }
 
-void adjust_p_values(const double *p, size_t count, adjustment method, double *adjusted) {
+static void adjust_p_values(const double *p, size_t count, adjustment method, double *adjusted) {
     g_autofree size_t *order = g_new(size_t, count + 1);
     size_t tests = 0;
     for (size_t i = 0; i < count; i++) {
@@ -30,6 +30,15 @@ void adjust_p_values(const double *p, size_t count, adjustment method, double *a
     }
     for (size_t rank = tests; rank < count; rank++)
         adjusted[order[rank]] = NAN;
+}
+
+void add_adjusted_p_values(vf_table *tests, adjustment method) {
+    const size_t count = vf_table_rows(tests);
+    g_autofree double *p = g_new0(double, 2 * count + 1);
+    for (size_t i = 0; i < count; i++)
+        p[i] = vf_get_float(vf_table_find(tests, "p_value"), i);
+    adjust_p_values(p, count, method, p + count);
+    vf_add_floats(vf_table_add(tests, "p_adjusted", VF_FLOAT), p + count, count);
 }
 
 double mean_ranks(const double *values, size_t count, double *ranks) {

@@ -146,8 +146,7 @@ static double *by_subject(const cohort *all, const size_t *subjects, size_t coun
 static void publish_test(const cohort *all, const char *output, size_t subjects, const char *const *names, const double *values) {
     vf_table *row = vf_table_new();
     vf_add_int(vf_table_add(row, "subjects", VF_INT), (int64_t)subjects);
-    for (size_t i = 0; names[i]; i++)
-        vf_add_float(vf_table_add(row, names[i], VF_FLOAT), values[i]);
+    row_add_floats(row, names, values);
     vf_publish(all->call, output, row);
 }
 

@@ -130,11 +130,10 @@ static vf_table *test_pair(void *context, vf_item item, vf_error *error) {
                          ? permutation_p_value(blocks, replicates_of(work, a) + replicates_of(work, b), replicates_of(work, a),
                                                MAX(FEWEST_DRAWS, DRAWS_PER_TEST * (size_t)work->a->len), &rng)
                          : gsl_cdf_tdist_Q(t, freedom);
-    static const char *const names[] = {"mean_within", "mean_between", "ratio", "effect_size", "t", "p_value"};
+    static const char *const names[] = {"mean_within", "mean_between", "ratio", "effect_size", "t", "p_value", NULL};
     const double values[] = {w.mean, x.mean, x.mean / w.mean, (x.mean - w.mean) / sqrt(pooled), t, p};
     vf_table *row = vf_table_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        vf_add_float(vf_table_add(row, names[i], VF_FLOAT), values[i]);
+    row_add_floats(row, names, values);
     vf_progress(work->call, "pairs", item.index + 1, work->a->len);
     return row;
 }
@@ -165,15 +164,12 @@ static vf_table *conclude(const testing *work, const vf_table *results) {
     vf_table *tests = pairs_table(work->samples, (const uint32_t *)work->a->data, (const uint32_t *)work->b->data, count);
     for (size_t i = 0; i < vf_table_width(results); i++)
         vf_table_set(tests, vf_table_name(results, i), VF_DATA, vf_column_ref(vf_table_column(results, i)));
-    g_autofree double *p = g_new(double, 2 * count);
-    for (size_t i = 0; i < count; i++)
-        p[i] = vf_get_float(vf_table_find(results, "p_value"), i);
-    adjust_p_values(p, count, (adjustment)vf_choice(work->call, "adjust"), p + count);
-    vf_add_floats(vf_table_add(tests, "p_adjusted", VF_FLOAT), p + count, count);
+    add_adjusted_p_values(tests, (adjustment)vf_choice(work->call, "adjust"));
     vf_column *verdicts = vf_table_add(tests, "different", VF_BOOL);
     size_t different = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool differs = p[count + i] < vf_float(work->call, "alpha");
+        const double p = vf_get_float(vf_table_find(tests, "p_adjusted"), i);
+        const bool differs = p < vf_float(work->call, "alpha");
         const vf_column *batches = vf_table_find(tests, "different_batch");
         g_autofree char *a = sample_name(work->samples, g_array_index(work->a, uint32_t, i));
         g_autofree char *b = sample_name(work->samples, g_array_index(work->b, uint32_t, i));
@@ -181,7 +177,7 @@ static vf_table *conclude(const testing *work, const vf_table *results) {
         different += differs;
         if (count <= LOGGED_PAIRS)
             vf_log(work->call, "%s and %s: %s (adjusted p %.2g, distance %.3f times that within)%s", a, b,
-                   differs ? "different" : "no difference found", p[count + i], vf_get_float(vf_table_find(tests, "ratio"), i),
+                   differs ? "different" : "no difference found", p, vf_get_float(vf_table_find(tests, "ratio"), i),
                    batches && vf_get_bool(batches, i) ? "; they are from different batches" : "");
     }
     if (count > LOGGED_PAIRS)

@@ -64,8 +64,8 @@ static pass pass_start(const library *all, const block *targets, scratch *room) 
     work.rows = (row *)(work.equal + cells);
     const uint8_t *codes = own->codes + (size_t)(targets->begin - own->begin) * (size_t)own->length;
     for (uint32_t lane = 0; lane < targets->end - targets->begin; lane++)
-        for (int column = 0; column < own->length; column++)
-            work.equal[*codes++ * work.stride + MAX_DISTANCE + column][lane / 64] |= (uint64_t)1 << lane % 64;
+        for (int column = 0; column < own->length; column++, codes++)
+            work.equal[*codes * work.stride + MAX_DISTANCE + column][lane / 64] |= (uint64_t)1 << lane % 64;
     return work;
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <vdjflow/vdjflow.h>
 
+#include "lib/columns.h"
 #include "network/lib/deletions.h"
 #include "network/lib/nodes.h"
 #include "network/lib/sweep.h"
@@ -43,8 +44,6 @@ static bool check_memory(const vf_call *call, const node_set *nodes, int limit, 
                    edges, edges * BYTES_PER_EDGE / 1e9, bytes / 1e9);
 }
 
-static void release_table(void *table) { vf_table_unref(table); }
-
 static bool run(vf_call *call, vf_error *error) {
     const int limit = (int)vf_int(call, "max_distance");
     g_auto(node_set) nodes = {0};
@@ -52,7 +51,7 @@ static bool run(vf_call *call, vf_error *error) {
         return false;
     const string_set *set = &nodes.strings;
     const bool hashing = limit <= 2 && deletions_work(set, limit) * PAIRS_PER_HASH < sweep_pairs(set, nodes.kind, limit);
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(release_table);
+    g_autoptr(GPtrArray) found = table_list_new();
     if (!(hashing ? deletions_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
         return false;
     g_autofree int64_t *degrees = g_new0(int64_t, set->count + 1);

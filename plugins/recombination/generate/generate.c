@@ -37,6 +37,9 @@ static simulation read_settings(const vf_call *call, const model *m) {
         how.frame = FRAME_PRODUCTIVE;
     if (vf_has(call, "error_rate"))
         how.error_rate = vf_float(call, "error_rate");
+    for (side s = 0; s < SIDE_COUNT; s++)
+        if (vf_has(call, s == SIDE_V ? "v_span" : "j_span"))
+            how.spans[s] = (int)vf_int(call, s == SIDE_V ? "v_span" : "j_span");
     return how;
 }
 
@@ -168,6 +171,8 @@ const vf_plugin vdjflow_plugin = {
             {"error_rate", VF_SETTING_FLOAT, .max = 0.5, .help = "add sequencing errors at this rate"},
             {"copies", VF_SETTING_INT, "1", .min = 1, .max = 10000,
              .help = "reads per recombination, each with errors of its own"},
+            {"v_span", VF_SETTING_INT, .max = 100000, .help = "keep only this many bases before the junction"},
+            {"j_span", VF_SETTING_INT, .max = 100000, .help = "keep only this many bases after the junction"},
             {"like_data", VF_SETTING_BOOL, "false",
              .help = "take the frame class, read span and error rate of the reads that the model was fitted to"},
             {0}},
