@@ -27,3 +27,8 @@ plugin_LTLIBRARIES += plugins/wilcoxon.la
 plugins_wilcoxon_la_SOURCES = %D%/wilcoxon/wilcoxon.c
 plugins_wilcoxon_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_wilcoxon_la_LIBADD = $(STATISTICS_LIBS) $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/pgen_spread.la
+plugins_pgen_spread_la_SOURCES = %D%/pgen_spread/pgen_spread.c
+plugins_pgen_spread_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_pgen_spread_la_LIBADD = plugins/libcompare.la $(STATISTICS_LIBS) $(PLUGIN_LIBS)

@@ -48,6 +48,10 @@ void bases_reverse_complement(uint8_t *codes, size_t length) {
     }
 }
 
+static bool are_anchors(char first, char last) {
+    return (first == 'C' || first == 'X') && (last == 'F' || last == 'W' || last == 'V' || last == 'X');
+}
+
 junction_class junction_translate(const uint8_t *codes, size_t length, char *residues) {
     if (length % 3 != 0)
         return JUNCTION_OUT_OF_FRAME;
@@ -60,22 +64,19 @@ junction_class junction_translate(const uint8_t *codes, size_t length, char *res
     }
     if (stop)
         return JUNCTION_STOP;
-    return length >= 6 && strchr("CX", codon_residue(codes)) &&
-                   strchr("FWVX", codon_residue(codes + length - 3))
+    return length >= 6 && are_anchors(codon_residue(codes), codon_residue(codes + length - 3))
                ? JUNCTION_PRODUCTIVE
                : JUNCTION_UNANCHORED;
 }
 
 junction_class residues_class(vf_text residues) {
-    bool stop = false, shift = false;
-    for (size_t i = 0; i < residues.size; i++) {
-        const char letter = residues.data[i];
-        stop |= letter == '*';
-        shift |= (letter == '_') | (letter == '~') | (letter == '#');
-    }
-    if (shift || stop)
-        return shift ? JUNCTION_OUT_OF_FRAME : JUNCTION_STOP;
-    return residues.size >= 2 && strchr("CX", residues.data[0]) && strchr("FWVX", residues.data[residues.size - 1])
+    static const uint8_t marks[256] = {['*'] = JUNCTION_STOP, ['_'] = JUNCTION_OUT_OF_FRAME, ['~'] = JUNCTION_OUT_OF_FRAME, ['#'] = JUNCTION_OUT_OF_FRAME};
+    unsigned seen = 0;
+    for (size_t i = 0; i < residues.size; i++)
+        seen |= marks[(uint8_t)residues.data[i]];
+    if (seen)
+        return seen & JUNCTION_OUT_OF_FRAME ? JUNCTION_OUT_OF_FRAME : JUNCTION_STOP;
+    return residues.size >= 2 && are_anchors(residues.data[0], residues.data[residues.size - 1])
                ? JUNCTION_PRODUCTIVE
                : JUNCTION_UNANCHORED;
 }

@@ -16,6 +16,11 @@ typedef struct {
  * and "unresolved" calls are passed over. */
 bool gene_name_next(vf_text *calls, gene_name *name);
 
+/* MiXCR's *00 means any allele. */
+static inline bool name_has_allele(const gene_name *name) {
+    return name->allele[name->gene_size] && strcmp(name->allele + name->gene_size, "*00") != 0;
+}
+
 /* The part of an allele's name before the star. */
 vf_text gene_of(const char *allele);
 

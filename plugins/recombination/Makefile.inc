@@ -11,7 +11,7 @@ plugins_librecombination_la_SOURCES = $(RECOMBINATION_KERNELS) \
 	%D%/lib/gene_index.c %D%/lib/gene_index.h %D%/lib/gene_scan.h %D%/lib/genes.c %D%/lib/genes.h \
 	%D%/lib/indel_repair.c %D%/lib/indel_repair.h %D%/lib/model.c %D%/lib/model.h \
 	%D%/lib/model_table.c %D%/lib/model_table.h %D%/lib/probabilities.c %D%/lib/restrict.c \
-	%D%/lib/engine/best_scenario.c %D%/lib/workers.h
+	%D%/lib/engine/best_scenario.c %D%/lib/engine/read_pgen.c %D%/lib/workers.h
 
 if X86_64
 noinst_LTLIBRARIES += plugins/librecombination_avx2.la plugins/librecombination_avx512.la
@@ -76,3 +76,22 @@ plugins_replicates_la_SOURCES = %D%/replicates/pools.c %D%/replicates/pools.h \
 	%D%/replicates/replicates.c
 plugins_replicates_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_replicates_la_LIBADD = $(RECOMBINATION_LIBS)
+
+noinst_LTLIBRARIES += plugins/libcalculator.la
+plugins_libcalculator_la_SOURCES = %D%/pgen/calculator.c %D%/pgen/calculator.h %D%/pgen/kernel.c \
+	%D%/pgen/pattern.c %D%/pgen/pattern.h %D%/pgen/tables.h
+
+if X86_64
+noinst_LTLIBRARIES += plugins/libcalculator_avx2.la plugins/libcalculator_avx512.la
+plugins_libcalculator_la_LIBADD = plugins/libcalculator_avx2.la plugins/libcalculator_avx512.la
+plugins_libcalculator_avx2_la_SOURCES = %D%/pgen/kernel.c
+plugins_libcalculator_avx2_la_CFLAGS = $(AVX2_CFLAGS)
+plugins_libcalculator_avx512_la_SOURCES = %D%/pgen/kernel.c
+plugins_libcalculator_avx512_la_CFLAGS = $(AVX512_CFLAGS)
+endif
+
+plugin_LTLIBRARIES += plugins/pgen.la
+plugins_pgen_la_SOURCES = %D%/pgen/junctions.c %D%/pgen/junctions.h %D%/pgen/pgen.c \
+	%D%/pgen/whole_reads.c %D%/pgen/whole_reads.h
+plugins_pgen_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_pgen_la_LIBADD = plugins/libcalculator.la $(RECOMBINATION_LIBS)

@@ -69,7 +69,7 @@ static bool standardise(vf_table *reads, vf_error *error) {
 
 static bool is_sequence(vf_text text) {
     for (size_t i = 0; i < text.size; i++)
-        if (!g_ascii_isalpha(text.data[i]) && !strchr("*_~.-[]#", text.data[i]))
+        if (!g_ascii_isalpha(text.data[i]) && !strchr("*_~.-[]#{,}0123456789", text.data[i]))
             return false;
     return true;
 }

@@ -173,8 +173,11 @@ static vf_table *run_task(void *context, vf_item item, vf_error *error) {
     g_autofree GArray **spilled = g_new0(GArray *, count);
     const buckets out = {own->round, own->rounds, count, capacity, scratch_reserve(&find->entries[item.worker], count * capacity * sizeof(entry)), sizes, spilled};
     const vf_range range = strings_for(find, own->length);
-    for (size_t i = range.begin; i < range.end; i++)
+    for (size_t i = range.begin; i < range.end; i++) {
+        __builtin_prefetch(&find->set->starts[find->order[MIN(i + 16, range.end - 1)]]);
+        __builtin_prefetch(string_codes(find->set, find->order[MIN(i + 8, range.end - 1)]) + own->length);
         scatter_string(find, find->order[i], string_length(find->set, find->order[i]) - own->length, &out);
+    }
 
     vf_table *table = vf_table_new();
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(entry));
@@ -209,8 +212,11 @@ static void list_tasks(search *find) {
     for (int left = 0; left <= MAX(0, find->set->longest - find->limit); left++) {
         const vf_range range = strings_for(find, left);
         task one = {.length = left};
-        for (size_t i = range.begin; i < range.end; i++)
-            one.hashes += variants(string_length(find->set, find->order[i]), string_length(find->set, find->order[i]) - left);
+        for (size_t begin = range.begin; begin < range.end;) {
+            const int length = string_length(find->set, find->order[begin]);
+            one.hashes += (find->ends[length] - begin) * variants(length, length - left);
+            begin = find->ends[length];
+        }
         one.rounds = (uint32_t)vf_chunks(one.hashes, MOST_PER_ROUND);
         for (; range.end - range.begin > 1 && one.round < one.rounds; one.round++)
             g_array_append_val(find->tasks, one);

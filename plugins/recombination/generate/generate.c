@@ -16,7 +16,7 @@ static bool choose_alleles(const vf_call *call, const model *m, side s, bool *al
         vf_text rest = vf_text_of(vf_string_at(call, setting, k));
         for (vf_text name; vf_text_split(&rest, ',', &name);) {
             bool chosen[MAX_ALLELES];
-            if (gene_lookup_find(names, name, chosen) != CALLS_FOUND)
+            if (gene_lookup_find(names, name, chosen) < CALLS_WIDENED)
                 return vf_fail(error, "the model has no %c gene '%.*s'", "VJ"[s], VF_TEXT_BRIEF(name));
             for (int i = 0; i < count; i++)
                 allowed[i] |= chosen[i];

@@ -70,14 +70,16 @@ calls_match gene_lookup_find(const gene_lookup *lookup, vf_text calls, bool *cho
     calls_match match = CALLS_NONE;
     for (gene_name name; gene_name_next(&calls, &name);) {
         const GArray *alleles = NULL;
-        for (name_level level = 0; !alleles && level < LEVEL_COUNT; level++) {
+        name_level level = 0;
+        for (; !alleles && level < LEVEL_COUNT; level++) {
             const vf_text text = {name.allele,
                                   level == LEVEL_ALLELE ? strlen(name.allele) : name.gene_size};
             alleles = g_hash_table_lookup(lookup->names[level], key_of(text).text);
         }
         for (guint i = 0; alleles && i < alleles->len; i++)
             chosen[g_array_index(alleles, int, i)] = true;
-        match = alleles || match == CALLS_FOUND ? CALLS_FOUND : CALLS_UNKNOWN;
+        const bool widened = level > LEVEL_ALLELE + 1 && name_has_allele(&name);
+        match = MAX(match, !alleles ? CALLS_UNKNOWN : widened ? CALLS_WIDENED : CALLS_FOUND);
     }
     return match;
 }

@@ -151,6 +151,9 @@ void row_normalise(double *row, size_t width);
 /* Uniform over what is feasible. */
 void model_make_flat(model *m);
 
+/* Whether J or D is drawn differently for some V. */
+bool model_depends_on_v(const model *m);
+
 /* Under OLGA's rules a VDJ model has P(V) P(D,J). Other models are left as they are. */
 void model_apply_rules(model *m);
 

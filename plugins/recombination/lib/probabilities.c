@@ -49,9 +49,11 @@ static bool depends_on_v(const model *m, event which) {
     return memcmp(p, p + block, (vs - 1) * block * sizeof *p) != 0;
 }
 
+bool model_depends_on_v(const model *m) { return depends_on_v(m, EVENT_J) || depends_on_v(m, EVENT_D); }
+
 void model_apply_rules(model *m) {
     if (m->rules != RULES_OLGA || !model_has_d(m) ||
-        !(depends_on_v(m, EVENT_J) || depends_on_v(m, EVENT_D)))
+        !model_depends_on_v(m))
         return;
     const size_t js = m->alleles[SEGMENT_J]->len;
     const size_t ds = m->alleles[SEGMENT_D]->len;

@@ -10,7 +10,7 @@ static bool name_columns(const model *m, event which, vf_text word, bool *named,
     const event_shape *shape = &m->shapes[which];
     if (which <= EVENT_D && !vf_text_is(word, "*")) {
         g_autoptr(gene_lookup) names = gene_lookup_new(m, event_segment(which));
-        return gene_lookup_find(names, word, named) == CALLS_FOUND ||
+        return gene_lookup_find(names, word, named) >= CALLS_WIDENED ||
                vf_fail(error, "the model has no %s gene '%.*s'", EVENT_NAMES[which], VF_TEXT_BRIEF(word));
     }
     bool any = false;

@@ -149,8 +149,7 @@ static void tie_calls(const vf_column *calls, const clone_set *clones, const all
         vf_text text = text_cell(calls, row);
         const calls_match match = gene_lookup_find(names, text, chosen);
         for (gene_name name; gene_name_next(&text, &name);) {
-            const bool has_allele = name.allele[name.gene_size] && !g_str_has_suffix(name.allele, "*00");
-            if (match == CALLS_UNKNOWN || (has_allele && !gene_lookup_has(names, name.allele)))
+            if (match == CALLS_UNKNOWN || (name_has_allele(&name) && !gene_lookup_has(names, name.allele)))
                 g_hash_table_insert(unknown, g_strdup(name.allele),
                                     GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(unknown, name.allele)) + 1));
         }

@@ -59,6 +59,10 @@ typedef struct {
 /* Of the read that was just evaluated, which must have one. Call it before engine_count(). */
 scenario engine_best_scenario(const engine_worker *w);
 
+/* The logarithm of IGoR's Pgen estimate, for the read that was just evaluated, which must have a
+ * scenario. It counts the read too, in an array for the purpose. */
+double engine_read_pgen(engine_worker *w, double *counts);
+
 /* Adds weight times the expected counts of the read that was just evaluated, if it has a scenario.
  * Some are held back in the worker until engine_flush() with the same array. */
 void engine_count(engine_worker *w, double weight, double *counts);

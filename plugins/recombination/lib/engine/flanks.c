@@ -175,7 +175,7 @@ static inline double correlate(const side_tables *tables, side_state *state, con
     return doubles_sum(sum);
 }
 
-static void count_flank(engine_worker *w, side s, const flank *f, insertion_edges *edges,
+static void count_flank(engine_worker *w, side s, flank *f, insertion_edges *edges,
                         double *counts) {
     const model *m = w->e->m;
     const side_tables *tables = &w->e->sides[s];
@@ -201,6 +201,7 @@ static void count_flank(engine_worker *w, side s, const flank *f, insertion_edge
         const double direct = f->ends[i] * pulls[t] * tables->no_insertion;
         state->length_sums[0] += f->ends[i] * pulls[t];
         edges->starts[t] += inserted;
+        f->end_posteriors[i] = (float)(inserted + direct);
         edges->stops[t] -= direct;
         deletions[f->where->end - t + tables->longest_palindrome] += inserted + direct;
         known += (inserted + direct) * f->known[i];
@@ -221,9 +222,11 @@ void flanks_backward(engine_worker *w, side s, double *counts) {
     double weight = 0;
     for (int i = 0; i < state->count; i++)
         weight += state->flanks[i].posterior;
-    for (const flank *f = state->flanks; f < state->flanks + state->count; f++)
-        if (f->posterior > LEAST_POSTERIOR * w->pruning * weight)
+    for (flank *f = state->flanks; f < state->flanks + state->count; f++) {
+        f->counted = f->posterior > LEAST_POSTERIOR * w->pruning * weight;
+        if (f->counted)
             count_flank(w, s, f, &edges, counts);
+    }
     /* A pair of bases is inside the insertions that have started and not stopped. Less than the
      * rounding of `reach` is taken as none. */
     double *chain = counts + model_at(w->e->m, side_chain(s), 0);

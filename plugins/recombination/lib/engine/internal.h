@@ -85,6 +85,8 @@ typedef struct {
     double ends[MAX_TAIL];    /* by end: P(deletion) times the odds of the tail */
     uint8_t known[MAX_TAIL], wrong[MAX_TAIL]; /* bases of the tail up to each end */
     double opens[MAX_TAIL];   /* `ends` with an insertion's first base, over the chain so far */
+    bool counted;
+    float end_posteriors[MAX_TAIL]; /* if so, by end */
     double unit;              /* `reach` is the sum over ends, times this */
     float reach[WINDOW_ROOM]; /* F or B, by position from the V edge, at most 1 */
     float pull[WINDOW_ROOM];  /* the posterior at each position, over `reach` there */
@@ -102,7 +104,7 @@ typedef struct {
 
 /* The segments from one start on one place of the read, for eight consecutive lengths. */
 typedef struct {
-    float weights[FLOAT_LANES];
+    float weights[FLOAT_LANES], posteriors[FLOAT_LANES];
     uint32_t lengths;
     uint32_t from; /* its d_start */
     uint16_t allele, start, end;  /* `end` is that of the first length */

@@ -129,6 +129,7 @@ static inline void weigh(engine_worker *w, search *find, int q, int s) {
         const floats weights = by_length * FLOATS_AT(e->long_lengths + lengths);
         const float part = outer * floats_sum(weights * FLOATS_AT(w->sides[SIDE_J].typical + s + before + 1));
         FLOATS_AT(run->weights) = weights;
+        FLOATS_AT(run->posteriors) = (floats){0};
         run->lengths = lengths;
         run->from = (uint32_t)q;
         run->allele = start->allele;
@@ -193,10 +194,11 @@ void long_backward(engine_worker *w, int j, double *totals) {
     const engine *e = w->e;
     flank *f = &w->sides[SIDE_J].flanks[j];
     floats wrong = {0}, unknown = {0};
-    for (const segment_run *run = w->runs; run < w->runs + w->run_count; run++) {
+    for (segment_run *run = w->runs; run < w->runs + w->run_count; run++) {
         const floats pull = middle_row(w, j, run->start)[run->allele] * FLOATS_AT(run->weights);
         const floats posterior = pull * FLOATS_AT(f->reach + run->end);
         FLOATS_AT(f->pull + run->end) += pull;
+        FLOATS_AT(run->posteriors) += posterior;
         FLOATS_AT(w->long_counts + run->lengths) += posterior;
         wrong += posterior * ((float)run->wrong_before + FLOATS_AT(e->mask_counts[run->wrong]));
         if (run->unknown | run->unknown_before)
