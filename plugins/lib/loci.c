@@ -23,6 +23,10 @@ const char *row_locus(const locus_columns *source, size_t row) {
     return NULL;
 }
 
+bool loci_agree(const char *a, const char *b) {
+    return !a || !b || !*a || !*b || strcmp(a, b) == 0 || (strstr("TRA TRD", a) && strstr("TRA TRD", b));
+}
+
 bool require_one_locus(const vf_table *reads, vf_error *error) {
     enum { MOST_LOCI = 8 };
     const locus_columns source = locus_columns_of(reads);
@@ -40,7 +44,7 @@ bool require_one_locus(const vf_table *reads, vf_error *error) {
             found = MAX(found, i + 1);
         }
     }
-    if (found <= 1 || (found == 2 && strstr("TRA TRD", loci[0]) && strstr("TRA TRD", loci[1])))
+    if (found <= 1 || (found == 2 && loci_agree(loci[0], loci[1])))
         return true;
     g_autofree char *account = tally_describe(loci, rows, found);
     return vf_fail(error, "the reads are of several loci (%s); keep one with the filter plugin's "

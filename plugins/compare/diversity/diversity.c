@@ -3,6 +3,7 @@
 #include <vdjflow/vdjflow.h>
 
 #include "lib/columns.h"
+#include "lib/loci.h"
 #include "recombination/lib/clones.h"
 
 /* Frequencies are taken relative to the largest, so that high orders do not underflow. */
@@ -19,7 +20,7 @@ static double hill_number(const double *sizes, size_t count, double order) {
 static bool run(vf_call *call, vf_error *error) {
     const vf_table *reads = vf_input(call, "reads");
     vf_auto(vf_column) counts = NULL;
-    g_autoptr(clone_set) clones = clones_from_columns(reads, error);
+    g_autoptr(clone_set) clones = require_one_locus(reads, error) ? clones_from_columns(reads, error) : NULL;
     if (!clones || !optional_column(reads, "duplicate_count", VF_INT, &counts, error))
         return false;
     g_autofree double *sizes = clones_abundances(clones, counts);

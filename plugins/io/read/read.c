@@ -2,11 +2,13 @@
 #include <vdjflow/vdjflow.h>
 
 #include "io/read/formats.h"
+#include "io/read/mapping.h"
 #include "io/read/samples.h"
 
 typedef struct {
     vf_call *call;
     const GPtrArray *samples;
+    const char *const *columns;
 } reading;
 
 static vf_table *read_sample(void *context, vf_item item, vf_error *error) {
@@ -19,7 +21,7 @@ static vf_table *read_sample(void *context, vf_item item, vf_error *error) {
         return g_steal_pointer(&saved);
     }
     g_autoptr(GString) notes = g_string_new(NULL);
-    vf_auto(vf_table) reads = reads_parse(wanted->path, notes, error);
+    vf_auto(vf_table) reads = reads_parse(wanted->path, work->columns, notes, error);
     if (!reads)
         return NULL;
     vf_log(work->call, "%s: %zu rows of %s", wanted->path, vf_table_rows(reads), notes->str);
@@ -35,6 +37,14 @@ static vf_table *read_sample(void *context, vf_item item, vf_error *error) {
     return g_steal_pointer(&reads);
 }
 
+/* Ends with NULL. The caller frees the array. */
+static const char **list_columns(const vf_call *call) {
+    const char **columns = g_new(const char *, vf_count(call, "columns") + 1);
+    for (size_t i = 0; i <= vf_count(call, "columns"); i++)
+        columns[i] = vf_string_at(call, "columns", i);
+    return columns;
+}
+
 static GPtrArray *list_samples(const vf_call *call, vf_error *error) {
     if (vf_has(call, "samples"))
         return samples_from_sheet(vf_string(call, "samples"), error);
@@ -45,6 +55,9 @@ static GPtrArray *list_samples(const vf_call *call, vf_error *error) {
 }
 
 static bool check(const vf_call *call, vf_error *error) {
+    g_autofree const char **columns = list_columns(call);
+    if (!columns_check(columns, error))
+        return false;
     if (vf_has(call, "samples") && vf_has(call, "files"))
         return vf_fail(error, "give 'samples' or 'files', not both");
     if (!vf_has(call, "samples") && !vf_has(call, "files"))
@@ -67,7 +80,8 @@ static bool run(vf_call *call, vf_error *error) {
     if (!samples)
         return false;
     g_autofree vf_table **tables = g_new(vf_table *, samples->len);
-    if (!vf_map(call, samples->len, read_sample, &(reading){call, samples}, tables, error))
+    g_autofree const char **columns = list_columns(call);
+    if (!vf_map(call, samples->len, read_sample, &(reading){call, samples, columns}, tables, error))
         return false;
     for (guint i = 0; i < samples->len; i++)
         vf_publish(call, "reads", tables[i]);
@@ -77,7 +91,7 @@ static bool run(vf_call *call, vf_error *error) {
 const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "read",
-    .summary = "Read AIRR TSV, FASTA, FASTQ or a list of sequences, plain or gzip",
+    .summary = "Read AIRR, MiXCR, immunoSEQ, 10x and other tables, FASTA, FASTQ or lists",
     .inputs = (const vf_input_port[]){{"example", "reads", VF_WHOLE, .optional = true,
                                        .help = "reads to use while neither samples nor files is set"},
                                       {0}},
@@ -90,6 +104,7 @@ const vf_plugin vdjflow_plugin = {
              .help = "a sheet with sample_id and filename; its other columns label the samples"},
             {"files", VF_SETTING_PATH, .list = true,
              .help = "a sample per file, named after the file"},
+            {"columns", VF_SETTING_STRING, .list = true, .help = "for a table that is not recognised: pairs such as junction_aa=CDR3b"},
             {"sample_column", VF_SETTING_STRING, .help = "a column of the files that tells samples apart, such as subject"},
             {0}},
     .kinds = (const vf_kind[]){{"reads", NULL}, {0}},

@@ -37,7 +37,7 @@ static vf_table *annotate_chunk(void *context, vf_item item, vf_error *error) {
         const scenario best = explained ? engine_best_scenario(w) : (scenario){0};
         const vf_text sequence = text_cell(sequences, row);
         annotation_add(out, status, &read, explained ? &best : NULL,
-                       sequence.size > 0 ? sequence : text_cell(junctions, row));
+                       read.head.bare && text_cell(junctions, row).size > 0 ? text_cell(junctions, row) : sequence);
     }
     vf_progress(work->call, "annotating", range.end, vf_table_rows(work->reads));
     return annotation_finish(out);

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "lib/columns.h"
+#include "lib/loci.h"
 #include "recombination/lib/aligner.h"
 
 enum { CHUNK_ROWS = 1024 };
@@ -36,6 +37,8 @@ typedef struct {
     const vf_call *call;
     const aligner *genes;
     const vf_column *sequences, *junctions, *v_calls, *j_calls;
+    const char *locus;
+    locus_columns loci;
     const uint32_t *rows;
     size_t count;
     GPtrArray *scratch; /* per worker, made on first use */
@@ -55,7 +58,10 @@ static vf_table *align_chunk(void *context, vf_item item, vf_error *error) {
         const read_fields fields = {text_cell(work->sequences, row), text_cell(work->junctions, row),
                                     text_cell(work->v_calls, row), text_cell(work->j_calls, row)};
         alignment read;
-        aligner_align(work->genes, work->scratch->pdata[item.worker], &fields, &read);
+        if (loci_agree(work->locus, row_locus(&work->loci, row)))
+            aligner_align(work->genes, work->scratch->pdata[item.worker], &fields, &read);
+        else
+            read.head = (alignment_head){.status = READ_OTHER_LOCUS};
         alignment_pack(&read, vf_add_blank(cells, alignment_size(&read)));
     }
     vf_progress(work->call, "aligning", range.end, work->count);
@@ -77,12 +83,12 @@ vf_column *reads_align(const vf_call *call, const vf_table *reads, const model *
     if (rows == 0)
         return vf_column_new(VF_TEXT);
     aligning work = {call, NULL, text_column(reads, "sequence"), text_column(reads, "junction"),
-                     text_column(reads, "v_call"), text_column(reads, "j_call")};
+                     text_column(reads, "v_call"), text_column(reads, "j_call"), model_locus(m), locus_columns_of(reads)};
     if (!work.sequences && !work.junctions) {
         vf_error_set(error, "the reads need nucleotides, in a sequence or junction column");
         return NULL;
     }
-    const vf_column *all[] = {work.sequences, work.junctions, work.v_calls, work.j_calls};
+    const vf_column *all[] = {work.sequences, work.junctions, work.v_calls, work.j_calls, work.loci.columns[0]};
     size_t present = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i])

@@ -294,4 +294,10 @@ void aligner_align(const aligner *all, aligner_scratch *scratch, const read_fiel
                    alignment *read) {
     read->head = (alignment_head){0};
     read->head.status = (uint8_t)align(all, scratch, fields, read);
+    /* A read may be too short to place, and yet come with its junction and calls. */
+    const read_fields called = {.junction = fields->junction, .v_call = fields->v_call, .j_call = fields->j_call};
+    if ((read->head.status == READ_NO_V || read->head.status == READ_NO_J) && called.junction.size > 0 &&
+        called.v_call.size > 0 && called.j_call.size > 0 && fields->sequence.size <= SHORT_READ &&
+        align(all, scratch, &called, read) == READ_USED)
+        read->head.status = READ_USED;
 }

@@ -24,6 +24,7 @@ typedef enum {
     READ_EMPTY,
     READ_NOT_NUCLEOTIDES,
     READ_TOO_LONG,
+    READ_OTHER_LOCUS,
     READ_NO_V,
     READ_NO_J,
     READ_UNKNOWN_V,

@@ -25,10 +25,10 @@ static char residue_at(const uint8_t *codes, int length, int at) {
     return at >= 0 && at + 3 <= length ? codon_residue(codes + at) : 'X';
 }
 
-static int best_site(const uint8_t *codes, int length, segment part) {
+static int best_site(const uint8_t *codes, int length, segment part, int margin) {
     const motif *pattern = part == SEGMENT_V ? &V_MOTIF : &J_MOTIF;
     int best = NO_ANCHOR;
-    int best_score = pattern->least_score - 1;
+    int best_score = pattern->least_score + margin - 1;
     for (int step = 0; step < MIN(pattern->reach, length - 2); step++) {
         const int at = part == SEGMENT_V ? length - 3 - step : step;
         int score = 0;
@@ -43,12 +43,13 @@ static int best_site(const uint8_t *codes, int length, segment part) {
     return best;
 }
 
+/* The other strand is a second chance to match by accident, so it must match better. */
 static int find_motif(const char *sequence, segment part, bool reversed) {
     g_autofree uint8_t *codes = g_malloc(strlen(sequence) + 1);
     const ptrdiff_t length = bases_encode(vf_text_of(sequence), codes);
     if (reversed && length > 0)
         bases_reverse_complement(codes, (size_t)length);
-    return best_site(codes, (int)length, part);
+    return best_site(codes, (int)length, part, reversed ? 2 : 0);
 }
 
 int anchor_by_motif(const char *sequence, segment part) { return find_motif(sequence, part, false); }

@@ -3,6 +3,7 @@
 #include "lib/bases.h"
 #include "lib/fasta.h"
 #include "lib/gene_names.h"
+#include "lib/loci.h"
 #include "recombination/model/anchors.h"
 
 /* The ranges of a flat model, where the genes' lengths do not set them. */
@@ -91,11 +92,9 @@ static bool add_file(collection *all, const germline_file *file, vf_error *error
     return table != NULL;
 }
 
-/* The TRA and TRD loci share V genes. */
 static bool fits_locus(const record *one, const char *locus) {
     const char *own = gene_locus(one->gene.name);
-    return !own || !locus || strcmp(own, locus) == 0 ||
-           (one->part == SEGMENT_V && strstr("TRA TRD", own) && strstr("TRA TRD", locus));
+    return one->part == SEGMENT_V ? loci_agree(own, locus) : !own || !locus || strcmp(own, locus) == 0;
 }
 
 /* The locus of nine in ten V alleles, or NULL when their names do not say. */

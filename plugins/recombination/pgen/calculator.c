@@ -31,7 +31,9 @@ static bool make_part(const model *m, side s, const oriented_gene *gene, int ind
     const int whole = gene->length - gene->pivot;
     if (source->anchor == NO_ANCHOR || !model_allele_usable(m, source) || whole + MAX_PALINDROME > MAX_JUNCTION_PART)
         return false;
-    *part = (junction_part){index, whole - m->shapes[which].first, .before = gene->pivot > 0 ? gene->codes[gene->pivot - 1] : 0};
+    /* OLGA mirrors no more than the junction holds, and still counts deletions from the end. */
+    const int palindrome = MIN(-m->shapes[which].first, m->rules == RULES_OLGA ? whole : MAX_PALINDROME);
+    *part = (junction_part){index, whole + palindrome, .before = gene->pivot > 0 ? gene->codes[gene->pivot - 1] : 0};
     memcpy(part->codes, gene->codes + gene->pivot, (size_t)part->length);
     for (int column = 0; column < m->shapes[which].width && part->length - column >= (m->rules == RULES_OLGA); column++)
         if (model_feasible(m, which, (size_t)index, column))
