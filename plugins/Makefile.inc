@@ -28,3 +28,4 @@ include %D%/io/Makefile.inc
 include %D%/recombination/Makefile.inc
 include %D%/compare/Makefile.inc
 include %D%/network/Makefile.inc
+include %D%/report/Makefile.inc

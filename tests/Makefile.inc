@@ -1,8 +1,10 @@
 # Tests that read the shared reference folder are skipped when it is absent.
 VDJFLOW_SHARED ?= $(abs_top_srcdir)/../shared
 PYTHON ?= python3
+TEST_ENVIRONMENT = VDJFLOW_BUILD='$(abs_builddir)' VDJFLOW_SHARED='$(VDJFLOW_SHARED)' \
+	PYTHONPATH='$(abs_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1 CC='$(CC)' CFLAGS='$(CFLAGS)'
 
-EXTRA_DIST += $(wildcard $(srcdir)/%D%/*.* $(srcdir)/%D%/*/*.py $(srcdir)/%D%/*/*.txt)
+EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/%D%/,*.py *.txt *.ini *.toml */*.py */*.txt fuzz/*))
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/framework -I$(srcdir)/%D% $(CMOCKA_CFLAGS)
 TEST_LIBS = %D%/libsupport.la plugins/libmodel_files.la plugins/libsampler.la \
@@ -14,11 +16,19 @@ check_LTLIBRARIES = %D%/libsupport.la
 %C%_libsupport_la_SOURCES = %D%/support/models.c %D%/support/models.h %D%/support/plain_engine.c \
 	%D%/support/plain_engine.h %D%/support/testing.c %D%/support/testing.h
 
-check_PROGRAMS = %D%/unit/test_engine %D%/conformance/test_igor_trb
-%C%_unit_test_engine_CPPFLAGS = $(TEST_CPPFLAGS)
-%C%_unit_test_engine_SOURCES = %D%/unit/test_engine.c
-%C%_unit_test_engine_LDADD = $(TEST_LIBS)
-%C%_conformance_test_igor_trb_CPPFLAGS = $(TEST_CPPFLAGS)
-%C%_conformance_test_igor_trb_SOURCES = %D%/conformance/test_igor_trb.c
-%C%_conformance_test_igor_trb_LDADD = $(TEST_LIBS)
+check_PROGRAMS =
+include %D%/framework.inc
+include %D%/recombination.inc
+include %D%/network.inc
 endif
+
+check-local:
+	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q $(srcdir)/tests $(PYTEST_FLAGS)
+
+# BENCH names the scripts to run, as in `make bench BENCH=pgen`.
+BENCH = infer read pgen network measures compare
+.PHONY: bench
+bench: all
+	@echo '| Work | vdjflow | Peer | Ratio | Target |'; echo '|---|---|---|---|---|'
+	@for name in $(BENCH); do \
+		$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/bench_$$name.py || exit; done

@@ -44,7 +44,8 @@ static exit_status carry_out(request *wanted, action what, problems *found) {
     /* Ranks may see different files, so one's problem stops them all. */
     vf_error error = {"another rank could not load the same config, plugins or files"};
     run_constants constants = {0};
-    if (!ranks_agree(problems_count(found) == 0, &error) || !run_prepare(made, &constants, &error)) {
+    if (!ranks_agree(problems_count(found) == 0, &error) ||
+        !run_prepare(made, &constants, &error)) {
         if (problems_count(found) == 0)
             problems_add(found, "", "%s", error.message);
         return STATUS_USAGE;
@@ -82,7 +83,11 @@ static exit_status dispatch(const char *command, char *const *words, problems *f
         request *wanted = graph || strcmp(command, "run") == 0
                               ? parse_run(words, &dry_run, found)
                               : parse_step(command, words, &dry_run, found);
-        return carry_out(wanted, graph ? ACTION_GRAPH : dry_run ? ACTION_DRY_RUN : ACTION_RUN, found);
+        return carry_out(wanted,
+                         graph     ? ACTION_GRAPH
+                         : dry_run ? ACTION_DRY_RUN
+                                   : ACTION_RUN,
+                         found);
     }
     return problems_count(found) > 0 ? STATUS_USAGE : STATUS_OK;
 }

@@ -37,7 +37,10 @@ static char *describe_port(const vf_input_port *port) {
 static char *describe_setting(const vf_setting *setting) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; setting->choices && setting->choices[i]; i++)
-        g_string_append_printf(text, "%s%s", i == 0 ? "" : setting->choices[i + 1] ? ", " : " or ",
+        g_string_append_printf(text, "%s%s",
+                               i == 0                    ? ""
+                               : setting->choices[i + 1] ? ", "
+                                                         : " or ",
                                setting->choices[i]);
     if (!setting->choices)
         g_string_append(text, setting_type_name(setting));

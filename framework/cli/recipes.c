@@ -40,7 +40,8 @@ void init_recipe(const char *name, problems *found) {
     }
     if (!name)
         return;
-    g_autofree char *stem = g_strndup(name, strlen(name) - (g_str_has_suffix(name, ".cfg") ? 4 : 0));
+    g_autofree char *stem =
+        g_strndup(name, strlen(name) - (g_str_has_suffix(name, ".cfg") ? 4 : 0));
     if (!g_ptr_array_find_with_equal_func(known, stem, g_str_equal, NULL))
         problems_unknown(found, "", "recipe", stem, known);
     else if (!copy_recipe(folder, stem, &error))

@@ -21,7 +21,8 @@ static void print_step(const step *one) {
     }
     FOR_EACH_NAMED (setting, one->plugin->settings)
         for (size_t i = 0; i < settings_count(one->values, setting->name); i++)
-            printf("    %s = %s\n", setting->name, settings_at(one->values, setting->name, i)->text);
+            printf("    %s = %s\n", setting->name,
+                   settings_at(one->values, setting->name, i)->text);
 }
 
 void print_plan(const plan *made) {

@@ -44,7 +44,8 @@ bool atomic_open(atomic_file *file, const char *path, vf_error *error) {
 
 bool atomic_close(atomic_file *file, vf_error *error) {
     const bool written = fflush(file->stream) == 0 && !ferror(file->stream);
-    const bool ok = fclose(file->stream) == 0 && written && rename(file->temporary, file->path) == 0;
+    const bool ok =
+        fclose(file->stream) == 0 && written && rename(file->temporary, file->path) == 0;
     if (!ok) {
         vf_error_set(error, "cannot write %s: %s", file->path, g_strerror(errno));
         g_unlink(file->temporary);

@@ -43,7 +43,8 @@ static inline void add_cell(parser *in, vf_text cell) {
     if (in->count == in->cells->len)
         g_array_set_size(in->cells, in->cells->len + 1);
     const bool padded = cell.size > 0 && (cell.data[0] <= ' ' || cell.data[cell.size - 1] <= ' ');
-    g_array_index(in->cells, vf_text, in->count++) = padded && !in->exact ? vf_text_trim(cell) : cell;
+    g_array_index(in->cells, vf_text, in->count++) =
+        padded && !in->exact ? vf_text_trim(cell) : cell;
 }
 
 static void on_cell(void *data, size_t size, void *context) {
@@ -158,16 +159,16 @@ bool vf_file_has_header(const vf_file *file, const char *const *names) {
 static bool add_columns(const parser *in, const char *const *names, vf_table *table,
                         GPtrArray *columns, vf_error *error) {
     if (in->count > VF_MAX_COLUMNS)
-        return vf_fail(error, "%s:%zu: there are more columns than the limit of %u",
-                       in->file->name, in->first_line, VF_MAX_COLUMNS);
+        return vf_fail(error, "%s:%zu: there are more columns than the limit of %u", in->file->name,
+                       in->first_line, VF_MAX_COLUMNS);
     for (size_t i = 0; i < in->count; i++) {
         const vf_text cell = in->exact ? tsv_unguard(cell_at(in, i)) : cell_at(in, i);
         const char *known = known_name(cell, names);
         g_autofree char *name =
-            known            ? g_strdup(known)
-            : cell.size == 0 ? g_strdup_printf("column_%zu", i + 1)
-                             : g_strdup_printf("%s%.*s", cell.data[0] == '.' ? "X" : "",
-                                               VF_TEXT_ARGS(cell));
+            known ? g_strdup(known)
+            : cell.size == 0
+                ? g_strdup_printf("column_%zu", i + 1)
+                : g_strdup_printf("%s%.*s", cell.data[0] == '.' ? "X" : "", VF_TEXT_ARGS(cell));
         if (vf_table_find(table, name))
             return vf_fail(error, "%s:%zu: there are two columns named '%s'", in->file->name,
                            in->first_line, name);

@@ -81,8 +81,8 @@ bool dataset_save(const dataset *set, const vf_table *schema, const char *kind, 
     for (size_t i = 0; i < dataset_groups(set); i++)
         if (vf_table_rows(set->tables->pdata[i]) == 0)
             describe_empty_group(meta, i, set->keys->pdata[i]);
-    return save(meta, schema, (const vf_table *const *)set->tables->pdata, dataset_groups(set), path,
-                error);
+    return save(meta, schema, (const vf_table *const *)set->tables->pdata, dataset_groups(set),
+                path, error);
 }
 
 /* The description as a table without rows. */
@@ -184,7 +184,8 @@ dataset *dataset_load(const char *path, char **kind, vf_error *error) {
                 return NULL;
         } else if (next == dataset_groups(filled)) {
             break;
-        } else if (!dataset_add(set, filled->keys->pdata[next], filled->tables->pdata[next], error)) {
+        } else if (!dataset_add(set, filled->keys->pdata[next], filled->tables->pdata[next],
+                                error)) {
             return NULL;
         } else {
             next++;

@@ -84,7 +84,8 @@ GBytes *file_read_bytes(const char *path, vf_error *error) {
     if (!memchr(text->str, '\n', text->len))
         g_strdelimit(text->str, "\r", '\n');
     const size_t size = text->len;
-    return g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&text), FALSE), size + 1), size);
+    return g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&text), FALSE), size + 1),
+                            size);
 }
 
 vf_file *vf_file_read(const char *path, vf_error *error) {
@@ -93,7 +94,8 @@ vf_file *vf_file_read(const char *path, vf_error *error) {
     if (!bytes)
         return NULL;
     vf_file *file = g_new(vf_file, 1);
-    *file = (vf_file){g_strdup(display_name(path)), bytes,
+    *file = (vf_file){g_strdup(display_name(path)),
+                      bytes,
                       {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)}};
     if (file->text.size >= 3 && memcmp(file->text.data, "\xEF\xBB\xBF", 3) == 0)
         file->text = (vf_text){file->text.data + 3, file->text.size - 3};

@@ -106,7 +106,8 @@ static bool format_quickly(GString *out, const batch *work, vf_range range) {
     for (size_t row = range.begin; row < range.end; row++) {
         for (size_t i = 0; i < work->width; i++) {
             size_t at = row;
-            const vf_column *column = work->columns[i] ? column_resolve(work->columns[i], &at) : NULL;
+            const vf_column *column =
+                work->columns[i] ? column_resolve(work->columns[i], &at) : NULL;
             if (!column || !column_present(column, at)) {
                 end = make_room(out, end, 1);
             } else if (column->type == VF_INT) {

@@ -3,9 +3,7 @@
 #include "config.h"
 #include "parallel/pool.h"
 
-static struct {
-    int count, self, on_node;
-} world = {.count = 1, .on_node = 1};
+static struct { int count, self, on_node; } world = {.count = 1, .on_node = 1};
 
 /* The number of ranks that mpirun or srun says it started. */
 static uint64_t launched_ranks(void) {

@@ -107,7 +107,7 @@ void vf_sum(const vf_call *call, size_t count, vf_sum_fn body, void *context, si
     const vf_range share = divided ? ranks_share(count, ranks_self()) : (vf_range){0, count};
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(subtree));
     g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(g_free);
-    summation sum = {body, context, count, share.begin, width, PTHREAD_MUTEX_INITIALIZER,
+    summation sum = {body,    context, count, share.begin, width, PTHREAD_MUTEX_INITIALIZER,
                      waiting, spare};
     pool_for(share.end - share.begin, run_item, &sum);
     if (divided)

@@ -66,7 +66,9 @@ static port_view view_port(const vf_call *call, const char *name) {
                                   : (port_view){table, call->work->groups[index], 1};
 }
 
-size_t vf_input_groups(const vf_call *call, const char *port) { return view_port(call, port).count; }
+size_t vf_input_groups(const vf_call *call, const char *port) {
+    return view_port(call, port).count;
+}
 
 const vf_table *vf_input_group(const vf_call *call, const char *port, size_t index) {
     const port_view view = view_port(call, port);
@@ -143,9 +145,9 @@ vf_simd_level vf_simd(const vf_call *call) { return call->constants->simd; }
 
 vf_rng vf_random_for(const vf_call *call, const vf_table *keys, uint64_t stream) {
     g_autofree char *identity = keys_identity(keys, keys);
-    g_autofree char *name = g_strdup_printf("%" G_GINT64_FORMAT " %s %" G_GUINT64_FORMAT " %s",
-                                            call->constants->seed, call->step->given->name, stream,
-                                            identity);
+    g_autofree char *name =
+        g_strdup_printf("%" G_GINT64_FORMAT " %s %" G_GUINT64_FORMAT " %s", call->constants->seed,
+                        call->step->given->name, stream, identity);
     vf_rng rng;
     for (size_t i = 0; i < G_N_ELEMENTS(rng.state); i++)
         rng.state[i] = XXH64(name, strlen(name), i);

@@ -109,9 +109,9 @@ static bool scan_punctuation(scanner *in, vf_error *error) {
     GString *text = state->out->text;
     const char mark = *in->at;
     if (!strchr("{}[]()=:;,", mark)) {
-        g_autofree char *cause = g_strdup_printf(
-            "unexpected '%.*s'; paths and other text go in straight double quotes",
-            (int)(g_utf8_next_char(in->at) - in->at), in->at);
+        g_autofree char *cause =
+            g_strdup_printf("unexpected '%.*s'; paths and other text go in straight double quotes",
+                            (int)(g_utf8_next_char(in->at) - in->at), in->at);
         return reject(in, cause, error);
     }
     if (strchr("{[(", mark) && ++state->nesting > MAX_NESTING)

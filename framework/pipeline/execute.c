@@ -83,7 +83,8 @@ static bool make_call(void *context, vf_item item, GPtrArray *tables, vf_error *
         return *group && vf_fail_at(error, "%s", group);
     }
     if (call.misnamed)
-        return vf_fail(error, "the plugin published '%s', which it does not declare", call.misnamed);
+        return vf_fail(error, "the plugin published '%s', which it does not declare",
+                       call.misnamed);
     vf_table *routes = vf_table_new();
     vf_column *numbers = vf_table_add(routes, "output", VF_INT);
     for (guint i = 0; i < outputs->len; i++)

@@ -131,9 +131,9 @@ static void remove_stale(const char *folder, const vf_table *old, GHashTable *cu
     vf_auto(vf_column) names = vf_table_require(old, "file", VF_TEXT, &ignored);
     for (size_t row = 0; folders && names && row < vf_table_rows(old); row++) {
         const vf_text group = vf_get_text(folders, row);
-        g_autofree char *relative = g_strdup_printf("%.*s%s%.*s", VF_TEXT_ARGS(group),
-                                                    group.size > 0 ? "/" : "",
-                                                    VF_TEXT_ARGS(vf_get_text(names, row)));
+        g_autofree char *relative =
+            g_strdup_printf("%.*s%s%.*s", VF_TEXT_ARGS(group), group.size > 0 ? "/" : "",
+                            VF_TEXT_ARGS(vf_get_text(names, row)));
         if (*relative && !g_hash_table_contains(current, relative) && !strstr(relative, "../"))
             remove_file(folder, relative);
     }

@@ -20,19 +20,22 @@ static bool write_files(const plan *made, const step *one, const dataset *set, v
     for (size_t group = 0; group < dataset_groups(set); group++) {
         const vf_table *table = set->tables->pdata[group];
         vf_auto(vf_column) names = vf_table_require(table, "name", VF_TEXT, error);
-        vf_auto(vf_column) contents = names ? vf_table_require(table, "content", VF_TEXT, error) : NULL;
+        vf_auto(vf_column) contents =
+            names ? vf_table_require(table, "content", VF_TEXT, error) : NULL;
         if (!contents)
             return false;
         if (!made->output && dataset_groups(set) > 1)
-            return vf_fail(error, "there is a file for each of %zu groups; give --output", dataset_groups(set));
+            return vf_fail(error, "there is a file for each of %zu groups; give --output",
+                           dataset_groups(set));
         g_autofree char *key = group_file_name(set->keys->pdata[group]);
         for (size_t row = 0; row < vf_table_rows(table); row++) {
             const vf_text content = vf_get_text(contents, row);
             if (!made->output)
                 return fwrite(content.data, 1, content.size, stdout) == content.size ||
                        vf_fail(error, "cannot write to standard output: %s", g_strerror(errno));
-            g_autofree char *name = g_strdup_printf("%s.%s%s%.*s", one->given->name, key, *key ? "." : "",
-                                                    VF_TEXT_ARGS(vf_get_text(names, row)));
+            g_autofree char *name =
+                g_strdup_printf("%s.%s%s%.*s", one->given->name, key, *key ? "." : "",
+                                VF_TEXT_ARGS(vf_get_text(names, row)));
             g_autofree char *path = g_build_filename(made->output, name, NULL);
             if (strstr(name, "/.."))
                 return vf_fail(error, "the file %s would be outside the output folder", name);
@@ -59,7 +62,8 @@ static bool save_table(const plan *made, const step *one, size_t output, vf_erro
     if (strcmp(port->kind, VF_KIND_FILES) == 0)
         return write_files(made, one, set, error);
     const vf_plugin *writer = registry_writer(made->plugins, port->kind);
-    g_autofree char *name = g_strconcat(one->given->name, ".", port->name, writer ? "" : ".tsv", NULL);
+    g_autofree char *name =
+        g_strconcat(one->given->name, ".", port->name, writer ? "" : ".tsv", NULL);
     g_autofree char *path = g_build_filename(made->output, name, NULL);
     if (writer)
         return folders_write(set, writer, path, error);

@@ -13,7 +13,8 @@ static void free_argument(void *item) {
 
 static section *section_new(const char *name, const char *where) {
     section *made = g_new(section, 1);
-    *made = (section){g_strdup(name), g_strdup(where), g_ptr_array_new_with_free_func(free_argument)};
+    *made =
+        (section){g_strdup(name), g_strdup(where), g_ptr_array_new_with_free_func(free_argument)};
     return made;
 }
 

@@ -32,8 +32,9 @@ static bool choose_simd_level(vf_simd_level *level, vf_error *error) {
     for (*level = VF_SIMD_BASELINE; *level <= best; (*level)++)
         if (g_ascii_strcasecmp(forced, names[*level]) == 0)
             return true;
-    return vf_fail(error, "VDJFLOW_SIMD is '%s'; the levels are baseline, avx2 and avx512, and "
-                          "this CPU goes up to %s",
+    return vf_fail(error,
+                   "VDJFLOW_SIMD is '%s'; the levels are baseline, avx2 and avx512, and "
+                   "this CPU goes up to %s",
                    forced, names[best]);
 }
 

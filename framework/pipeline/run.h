@@ -16,8 +16,8 @@ bool step_execute(const plan *made, step *one, const run_constants *constants, v
 /* Writes a step's tables to the output folder or, without one, its first to standard output. */
 bool output_write(const plan *made, const step *one, vf_error *error);
 
-/* Key values, escaped and joined by underscores. Only the first keeps its own underscores, so no two
- * groups share a name. */
+/* Key values, escaped and joined by underscores. Only the first keeps its own underscores, so no
+ * two groups share a name. */
 char *group_file_name(const vf_table *keys);
 
 /* Writes each group to a folder of its own under `folder`, through the kind's writer. */

@@ -58,9 +58,8 @@ static void connect_reference(const inlet *in, const char *reference) {
     if (kinds->len == 0)
         problems_unknown(in->found, in->given->where, "table", parts[1], tables);
     else
-        problems_add(in->found, in->given->where,
-                     "'%s' needs a table of kind %s, but @%s gives %s", in->port->name, kind,
-                     reference, kinds->str);
+        problems_add(in->found, in->given->where, "'%s' needs a table of kind %s, but @%s gives %s",
+                     in->port->name, kind, reference, kinds->str);
 }
 
 /* False when the value is left for the kind's loader. */
@@ -68,21 +67,24 @@ static bool connect_saved(const inlet *in, const char *value, bool has_loader) {
     g_autofree char *path = resolve_path(in->given, value);
     const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
     if (!exists && request_find_step(in->made->wanted, value))
-        problems_add(in->found, in->given->where, "'%s': there is no file %s; did you mean \"@%s\"?",
-                     in->port->name, path, value);
+        problems_add(in->found, in->given->where,
+                     "'%s': there is no file %s; did you mean \"@%s\"?", in->port->name, path,
+                     value);
     else if (exists && (!has_loader || vf_table_is_saved(path)))
         attach(in, NULL, 0, g_steal_pointer(&path));
     else if (has_loader)
         return false;
     else
-        problems_add(in->found, in->given->where, "'%s': there is no file %s", in->port->name, path);
+        problems_add(in->found, in->given->where, "'%s': there is no file %s", in->port->name,
+                     path);
     return true;
 }
 
 static void connect_loader(const inlet *in, const vf_plugin *loader, const GPtrArray *values) {
     g_autofree char *name = g_strconcat(in->consumer->given->name, ".", in->port->name, NULL);
     section *given = request_add_step(in->made->wanted, name, in->given->where);
-    argument *paths = section_set(given, loader->loader_setting, in->given->where, in->given->folder);
+    argument *paths =
+        section_set(given, loader->loader_setting, in->given->where, in->given->folder);
     for (guint i = 0; i < values->len; i++)
         argument_add(paths, LITERAL_STRING, values->pdata[i]);
     step *producer = plan_add_step(in->made, given, loader, in->found);
@@ -96,7 +98,8 @@ static void connect_port(const inlet *in) {
     for (guint i = 0; i < in->given->literals->len; i++) {
         const literal *value = argument_at(in->given, i);
         if (value->type != LITERAL_STRING && value->type != LITERAL_WORD)
-            problems_add(in->found, in->given->where, "'%s' must be a path or \"@STEP\"", in->port->name);
+            problems_add(in->found, in->given->where, "'%s' must be a path or \"@STEP\"",
+                         in->port->name);
         else if (value->text[0] == '@')
             connect_reference(in, value->text + 1);
         else if (!connect_saved(in, value->text, loader != NULL))
@@ -148,7 +151,8 @@ void plan_wire(plan *made, problems *found) {
                 connect_port(&(inlet){made, consumer, index, port, given, found});
             else if (!port->optional)
                 problems_add(found, consumer->given->where, "'%s' needs the input '%s': %s",
-                             consumer->given->name, port->name, port->help ? port->help : "a table");
+                             consumer->given->name, port->name,
+                             port->help ? port->help : "a table");
         }
     }
     g_autoptr(GPtrArray) order = g_ptr_array_new();

@@ -1,4 +1,5 @@
-/* Finds and loads plugins. They are never unloaded: that crashes any that started OpenMP threads. */
+/* Finds and loads plugins. They are never unloaded: that crashes any that started OpenMP threads.
+ */
 #ifndef VF_REGISTRY_REGISTRY_H
 #define VF_REGISTRY_REGISTRY_H
 

@@ -68,9 +68,10 @@ static bool parse_cell(vf_column *column, vf_text text);
 
 static bool parse_list(vf_column *column, vf_text rest) {
     for (vf_text item; vf_text_split(&rest, ',', &item);) {
-        g_autofree char *plain = column->type == VF_TEXT_LIST
-                                     ? g_uri_unescape_segment(item.data, item.data + item.size, NULL)
-                                     : NULL;
+        g_autofree char *plain =
+            column->type == VF_TEXT_LIST
+                ? g_uri_unescape_segment(item.data, item.data + item.size, NULL)
+                : NULL;
         if (!parse_cell(column->items, plain ? vf_text_of(plain) : item))
             return false;
     }

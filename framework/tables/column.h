@@ -66,8 +66,8 @@ vf_column *column_concat(const vf_column *const *parts, const size_t *rows, size
 
 enum { LONGEST_INT = 24 };
 
-/* Writes an integer, and perhaps junk up to LONGEST_INT bytes, and returns its end. Eight digits are
- * split at once, in the bytes of one word. */
+/* Writes an integer, and perhaps junk up to LONGEST_INT bytes, and returns its end. Eight digits
+ * are split at once, in the bytes of one word. */
 static inline char *int_format(char *out, int64_t value) {
     if (value <= -100000000 || value >= 100000000)
         return out + g_snprintf(out, LONGEST_INT, "%" G_GINT64_FORMAT, value);

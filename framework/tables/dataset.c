@@ -109,7 +109,8 @@ static bool add_split(dataset *set, const vf_table *context, const vf_table *tab
                       const GPtrArray *keys, vf_error *error) {
     const size_t rows = vf_table_rows(table);
     g_autofree uint32_t *groups = g_new(uint32_t, rows);
-    const size_t count = vf_number_distinct((const vf_column *const *)keys->pdata, keys->len, groups);
+    const size_t count =
+        vf_number_distinct((const vf_column *const *)keys->pdata, keys->len, groups);
     g_autofree size_t *ends = g_new0(size_t, count + 1);
     for (size_t row = 0; row < rows; row++)
         ends[groups[row] + 1]++;

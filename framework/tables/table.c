@@ -174,8 +174,8 @@ vf_table *vf_table_take(const vf_table *table, const uint32_t *rows, size_t coun
         vf_auto(vf_column) source = *slot;
         /* Columns that were taken together have the same codes, and go on sharing them. */
         const bool repeated = last_composed && source->codes == last_codes;
-        *slot = repeated ? column_take(source->dictionary, last_composed)
-                         : column_take(source, wanted);
+        *slot =
+            repeated ? column_take(source->dictionary, last_composed) : column_take(source, wanted);
         if (source->codes) {
             last_codes = source->codes;
             last_composed = (*slot)->code_owner;

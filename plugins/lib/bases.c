@@ -4,13 +4,25 @@
 
 #define LETTER(upper, code) [upper] = (code) ^ BASE_INVALID, [(upper) + 32] = (code) ^ BASE_INVALID
 
-const uint8_t BASE_CODES[256] = {
-    LETTER('A', 0), LETTER('C', 1), LETTER('G', 2), LETTER('T', 3), LETTER('U', 3),
-    LETTER('N', BASE_UNKNOWN), LETTER('R', BASE_UNKNOWN), LETTER('Y', BASE_UNKNOWN),
-    LETTER('S', BASE_UNKNOWN), LETTER('W', BASE_UNKNOWN), LETTER('K', BASE_UNKNOWN),
-    LETTER('M', BASE_UNKNOWN), LETTER('B', BASE_UNKNOWN), LETTER('D', BASE_UNKNOWN),
-    LETTER('H', BASE_UNKNOWN), LETTER('V', BASE_UNKNOWN),
-    ['.'] = BASE_GAP ^ BASE_INVALID, ['-'] = BASE_GAP ^ BASE_INVALID, [' '] = BASE_GAP ^ BASE_INVALID};
+const uint8_t BASE_CODES[256] = {LETTER('A', 0),
+                                 LETTER('C', 1),
+                                 LETTER('G', 2),
+                                 LETTER('T', 3),
+                                 LETTER('U', 3),
+                                 LETTER('N', BASE_UNKNOWN),
+                                 LETTER('R', BASE_UNKNOWN),
+                                 LETTER('Y', BASE_UNKNOWN),
+                                 LETTER('S', BASE_UNKNOWN),
+                                 LETTER('W', BASE_UNKNOWN),
+                                 LETTER('K', BASE_UNKNOWN),
+                                 LETTER('M', BASE_UNKNOWN),
+                                 LETTER('B', BASE_UNKNOWN),
+                                 LETTER('D', BASE_UNKNOWN),
+                                 LETTER('H', BASE_UNKNOWN),
+                                 LETTER('V', BASE_UNKNOWN),
+                                 ['.'] = BASE_GAP ^ BASE_INVALID,
+                                 ['-'] = BASE_GAP ^ BASE_INVALID,
+                                 [' '] = BASE_GAP ^ BASE_INVALID};
 
 uint8_t base_resolve(char letter) {
     if (base_code(letter) < 4)
@@ -49,7 +61,8 @@ void bases_reverse_complement(uint8_t *codes, size_t length) {
 }
 
 static bool are_anchors(char first, char last) {
-    return (first == 'C' || first == 'X') && (last == 'F' || last == 'W' || last == 'V' || last == 'X');
+    return (first == 'C' || first == 'X') &&
+           (last == 'F' || last == 'W' || last == 'V' || last == 'X');
 }
 
 junction_class junction_translate(const uint8_t *codes, size_t length, char *residues) {
@@ -70,7 +83,10 @@ junction_class junction_translate(const uint8_t *codes, size_t length, char *res
 }
 
 junction_class residues_class(vf_text residues) {
-    static const uint8_t marks[256] = {['*'] = JUNCTION_STOP, ['_'] = JUNCTION_OUT_OF_FRAME, ['~'] = JUNCTION_OUT_OF_FRAME, ['#'] = JUNCTION_OUT_OF_FRAME};
+    static const uint8_t marks[256] = {['*'] = JUNCTION_STOP,
+                                       ['_'] = JUNCTION_OUT_OF_FRAME,
+                                       ['~'] = JUNCTION_OUT_OF_FRAME,
+                                       ['#'] = JUNCTION_OUT_OF_FRAME};
     unsigned seen = 0;
     for (size_t i = 0; i < residues.size; i++)
         seen |= marks[(uint8_t)residues.data[i]];

@@ -29,7 +29,9 @@ void bases_reverse_complement(uint8_t *codes, size_t length);
 static inline char codon_residue(const uint8_t *codon) {
     if ((codon[0] | codon[1] | codon[2]) > 3)
         return 'X';
-    return "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"[codon[0] * 16 + codon[1] * 4 + codon[2]];
+    return "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"[codon[0] * 16 +
+                                                                              codon[1] * 4 +
+                                                                              codon[2]];
 }
 
 typedef enum {

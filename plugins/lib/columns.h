@@ -40,7 +40,9 @@ static inline void row_add_floats(vf_table *row, const char *const *names, const
 static inline void table_list_release(void *table) { vf_table_unref(table); }
 
 /* An array that owns its tables. */
-static inline GPtrArray *table_list_new(void) { return g_ptr_array_new_with_free_func(table_list_release); }
+static inline GPtrArray *table_list_new(void) {
+    return g_ptr_array_new_with_free_func(table_list_release);
+}
 
 /* A row's duplicate_count, which is 1 when it is not given. */
 static inline int64_t count_cell(const vf_column *counts, size_t row) {

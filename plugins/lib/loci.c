@@ -7,7 +7,8 @@
 #include "lib/tally.h"
 
 locus_columns locus_columns_of(const vf_table *reads) {
-    return (locus_columns){{text_column(reads, "locus"), text_column(reads, "j_call"), text_column(reads, "v_call")}};
+    return (locus_columns){
+        {text_column(reads, "locus"), text_column(reads, "j_call"), text_column(reads, "v_call")}};
 }
 
 const char *row_locus(const locus_columns *source, size_t row) {
@@ -24,7 +25,8 @@ const char *row_locus(const locus_columns *source, size_t row) {
 }
 
 bool loci_agree(const char *a, const char *b) {
-    return !a || !b || !*a || !*b || strcmp(a, b) == 0 || (strstr("TRA TRD", a) && strstr("TRA TRD", b));
+    return !a || !b || !*a || !*b || strcmp(a, b) == 0 ||
+           (strstr("TRA TRD", a) && strstr("TRA TRD", b));
 }
 
 bool require_one_locus(const vf_table *reads, vf_error *error) {
@@ -47,6 +49,8 @@ bool require_one_locus(const vf_table *reads, vf_error *error) {
     if (found <= 1 || (found == 2 && loci_agree(loci[0], loci[1])))
         return true;
     g_autofree char *account = tally_describe(loci, rows, found);
-    return vf_fail(error, "the reads are of several loci (%s); keep one with the filter plugin's "
-                          "'locus' setting", account);
+    return vf_fail(error,
+                   "the reads are of several loci (%s); keep one with the filter plugin's "
+                   "'locus' setting",
+                   account);
 }

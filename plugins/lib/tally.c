@@ -8,7 +8,8 @@ char *tally_describe(const char *const *outcomes, const size_t *rows, size_t cou
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
         if (rows[i] > 0)
-            g_string_append_printf(text, "%s%zu %s", text->len > 0 ? ", " : "", rows[i], outcomes[i]);
+            g_string_append_printf(text, "%s%zu %s", text->len > 0 ? ", " : "", rows[i],
+                                   outcomes[i]);
     if (text->len == 0)
         g_string_append(text, "no rows");
     return g_string_free(text, FALSE);

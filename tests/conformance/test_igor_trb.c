@@ -35,13 +35,15 @@ static void place(const model *m, const vf_table *placements, size_t index, plai
             continue;
         g_autofree char *name = cell(placements, "allele", row);
         const side s = name[3] == 'V' ? SIDE_V : SIDE_J;
-        read->placements[s][read->counts[s]++] = (plain_placement){
-            column_of(m, s == SIDE_V ? EVENT_V : EVENT_J, name), (int)number(placements, "offset", row)};
+        read->placements[s][read->counts[s]++] =
+            (plain_placement){column_of(m, s == SIDE_V ? EVENT_V : EVENT_J, name),
+                              (int)number(placements, "offset", row)};
     }
 }
 
 /* Sets *reads to the expected count of the parameter's row. */
-static double parameter(const model *m, const double *counts, const vf_table *step, size_t row, double *reads) {
+static double parameter(const model *m, const double *counts, const vf_table *step, size_t row,
+                        double *reads) {
     g_autofree char *nickname = cell(step, "event", row);
     g_autofree char *given = cell(step, "given", row);
     g_autofree char *value = cell(step, "value", row);
@@ -60,7 +62,8 @@ static double parameter(const model *m, const double *counts, const vf_table *st
 
 /* IGoR charges nothing for the bases beyond a J's end. So each J placement is evaluated over its
  * own span, and counted by its part of the total. */
-static double evaluate(const model *m, engine_worker *w, const plain_read *read, double total, double *counts) {
+static double evaluate(const model *m, engine_worker *w, const plain_read *read, double total,
+                       double *counts) {
     double sum = 0;
     for (int j = 0; read->counts[SIDE_V] > 0 && j < read->counts[SIDE_J]; j++) {
         plain_read one = *read;
@@ -76,7 +79,8 @@ static double evaluate(const model *m, engine_worker *w, const plain_read *read,
     return sum;
 }
 
-static void check_level(const vf_table *reads, const vf_table *placements, const vf_table *step, vf_simd_level level) {
+static void check_level(const vf_table *reads, const vf_table *placements, const vf_table *step,
+                        vf_simd_level level) {
     g_autoptr(model) m = installed_model("igor:human_TRB");
     g_autoptr(engine) e = engine_new(m, level);
     g_autoptr(engine_worker) w = engine_worker_new(e);
@@ -95,9 +99,11 @@ static void check_level(const vf_table *reads, const vf_table *placements, const
         if (exact > 0)
             evaluate(m, w, &read, likelihood, counts);
         engine_flush(w, counts);
-        rates += exact > 0 ? (totals[TOTAL_MISMATCHES] - wrong) / (totals[TOTAL_TEMPLATED] - known) : 0;
+        rates +=
+            exact > 0 ? (totals[TOTAL_MISMATCHES] - wrong) / (totals[TOTAL_TEMPLATED] - known) : 0;
     }
-    print_message("%.0f reads: mean error %.2g\n", totals[TOTAL_WEIGHT], errors / totals[TOTAL_WEIGHT]);
+    print_message("%.0f reads: mean error %.2g\n", totals[TOTAL_WEIGHT],
+                  errors / totals[TOTAL_WEIGHT]);
     assert_true(totals[TOTAL_WEIGHT] >= 297);
     assert_true(errors / totals[TOTAL_WEIGHT] < 1e-4);
 
@@ -111,7 +117,8 @@ static void check_level(const vf_table *reads, const vf_table *placements, const
     int moved = 0;
     for (size_t row = 0; row < last; row++) {
         double support = 0;
-        const double gap = fabs(parameter(m, counts, step, row, &support) - number(step, "p_alld", row));
+        const double gap =
+            fabs(parameter(m, counts, step, row, &support) - number(step, "p_alld", row));
         if (gap * MIN(1, support) > 1e-3) {
             assert_near(gap * support, 0, 0.07);
             moved++;

@@ -10,7 +10,8 @@ static char complement(char base) { return "TGCA"[base_resolve(base)]; }
 static char base_of(const allele *gene, int at) {
     if (at < 0)
         return complement(gene->sequence[-1 - at]);
-    return at < gene->length ? gene->sequence[at] : complement(gene->sequence[2 * gene->length - 1 - at]);
+    return at < gene->length ? gene->sequence[at]
+                             : complement(gene->sequence[2 * gene->length - 1 - at]);
 }
 
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
 } piece;
 
 /* The gene's bases from `from` to `to`, with its first base at `offset` of the read. */
-static piece templated(const model *m, const plain_read *read, const allele *gene, int offset, int from, int to) {
+static piece templated(const model *m, const plain_read *read, const allele *gene, int offset,
+                       int from, int to) {
     piece result = {1, 0, 0};
     for (int at = MAX(from, -offset); at < MIN(to, read->length - offset); at++) {
         if (read->letters[offset + at] == 'N')
@@ -39,7 +41,8 @@ static piece templated(const model *m, const plain_read *read, const allele *gen
 
 static double entry(const model *m, event which, int row, int value) {
     const int column = value - m->shapes[which].first;
-    return column >= 0 && column < m->shapes[which].width ? model_row(m, which, (size_t)row)[column] : 0;
+    return column >= 0 && column < m->shapes[which].width ? model_row(m, which, (size_t)row)[column]
+                                                          : 0;
 }
 
 static void tally(const model *m, double *counts, event which, int row, int value, double weight) {
@@ -63,26 +66,36 @@ static double unexplained(const plain_read *read, int from, int to) {
 }
 
 /* The likelihood covers the read from the first V's start to the first J's end. */
-static bool make_end(const model *m, const plain_read *read, side s, int index, int deletion, gene_end *end) {
+static bool make_end(const model *m, const plain_read *read, side s, int index, int deletion,
+                     gene_end *end) {
     const plain_placement *where = &read->placements[s][index], *best = &read->placements[s][0];
     const allele *gene = model_allele(m, side_segment(s), where->allele);
-    const int from = s == SIDE_V ? 0 : deletion, to = s == SIDE_V ? gene->length - deletion : gene->length;
+    const int from = s == SIDE_V ? 0 : deletion,
+              to = s == SIDE_V ? gene->length - deletion : gene->length;
     const int edge = where->offset + (s == SIDE_V ? to : from);
     if (from >= to || edge < (s == SIDE_V) || edge > read->length - (s == SIDE_J))
         return false;
-    *end = (gene_end){s, where->allele, deletion, edge, s == SIDE_V ? 1 : -1,
-                      base_of(gene, s == SIDE_V ? to - 1 : from), templated(m, read, gene, where->offset, from, to)};
-    end->bases.p *= entry(m, side_deletion(s), where->allele, deletion) *
-                    (s == SIDE_V ? unexplained(read, best->offset, where->offset)
-                                 : unexplained(read, where->offset + gene->length,
-                                               best->offset + model_allele(m, SEGMENT_J, best->allele)->length));
+    *end = (gene_end){s,
+                      where->allele,
+                      deletion,
+                      edge,
+                      s == SIDE_V ? 1 : -1,
+                      base_of(gene, s == SIDE_V ? to - 1 : from),
+                      templated(m, read, gene, where->offset, from, to)};
+    end->bases.p *=
+        entry(m, side_deletion(s), where->allele, deletion) *
+        (s == SIDE_V
+             ? unexplained(read, best->offset, where->offset)
+             : unexplained(read, where->offset + gene->length,
+                           best->offset + model_allele(m, SEGMENT_J, best->allele)->length));
     return true;
 }
 
 static GArray *list_ends(const model *m, const plain_read *read, side s) {
     GArray *ends = g_array_new(FALSE, FALSE, sizeof(gene_end));
     for (int index = 0; index < read->counts[s]; index++) {
-        for (int deletion = m->shapes[side_deletion(s)].first; deletion <= model_highest(m, side_deletion(s)); deletion++) {
+        for (int deletion = m->shapes[side_deletion(s)].first;
+             deletion <= model_highest(m, side_deletion(s)); deletion++) {
             gene_end end;
             if (make_end(m, read, s, index, deletion, &end))
                 g_array_append_val(ends, end);
@@ -142,12 +155,18 @@ static GArray *list_segments(const model *m, const plain_read *read, int first, 
     const event_shape *fives = &m->shapes[EVENT_D5_DEL], *threes = &m->shapes[EVENT_D3_DEL];
     for (size_t i = 0; i < threes->rows * (size_t)threes->width; i++) {
         const int row = (int)i / threes->width, d = row / fives->width;
-        const int five = fives->first + row % fives->width, three = threes->first + (int)i % threes->width;
+        const int five = fives->first + row % fives->width,
+                  three = threes->first + (int)i % threes->width;
         const allele *gene = model_allele(m, SEGMENT_D, d);
         const double p = entry(m, EVENT_D5_DEL, d, five) * entry(m, EVENT_D3_DEL, row, three);
         const int length = gene->length - five - three;
-        for (int start = first; p > 0 && d_possible(m, gene->length, five, three) && start + length <= last; start++) {
-            d_piece one = {d, five, three, start, start + length,
+        for (int start = first;
+             p > 0 && d_possible(m, gene->length, five, three) && start + length <= last; start++) {
+            d_piece one = {d,
+                           five,
+                           three,
+                           start,
+                           start + length,
                            templated(m, read, gene, start - five, five, gene->length - three)};
             one.bases.p *= p;
             g_array_append_val(segments, one);
@@ -179,13 +198,15 @@ static void parts_clear(parts *all) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(parts, parts_clear)
 
 static double genes_probability(const model *m, int v, int j, int d) {
-    return entry(m, EVENT_V, 0, v) * entry(m, EVENT_J, v, j) * entry(m, EVENT_D, v * model_count(m, SEGMENT_J) + j, d);
+    return entry(m, EVENT_V, 0, v) * entry(m, EVENT_J, v, j) *
+           entry(m, EVENT_D, v * model_count(m, SEGMENT_J) + j, d);
 }
 
 static double visit(const model *m, const plain_read *read, const gene_end *v, const d_piece *d,
                     const gene_end *j, double *counts) {
-    const double p = genes_probability(m, v->allele, j->allele, d->allele) * v->bases.p * d->bases.p * j->bases.p *
-                     insertion(m, read, v, d->start, NULL, 0) * insertion(m, read, j, d->end, NULL, 0);
+    const double p = genes_probability(m, v->allele, j->allele, d->allele) * v->bases.p *
+                     d->bases.p * j->bases.p * insertion(m, read, v, d->start, NULL, 0) *
+                     insertion(m, read, j, d->end, NULL, 0);
     if (p == 0)
         return 0;
     const event_shape *fives = &m->shapes[EVENT_D5_DEL];
@@ -226,11 +247,12 @@ double plain_enumerate(const model *m, const plain_read *read, double *counts, d
 /* By allele and place: the summed probability of the gene with an insertion up to there. */
 static double *sum_ends(const model *m, const plain_read *read, const GArray *ends, side s) {
     const size_t places = (size_t)read->length + 1;
-    double *sums = g_new0(double, m->alleles[side_segment(s)]->len * places);
+    double *sums = g_new0(double, m->alleles[side_segment(s)]->len *places);
     for (guint i = 0; i < ends->len; i++) {
         const gene_end *end = &g_array_index(ends, gene_end, i);
         for (size_t at = 0; at < places; at++)
-            sums[(size_t)end->allele * places + at] += end->bases.p * insertion(m, read, end, (int)at, NULL, 0);
+            sums[(size_t)end->allele * places + at] +=
+                end->bases.p * insertion(m, read, end, (int)at, NULL, 0);
     }
     return sums;
 }
@@ -268,26 +290,32 @@ void plain_to_alignment(const model *m, const plain_read *read, alignment *align
             const int tail = MIN(gene->length, model_highest(m, side_deletion(s)));
             const piece body = templated(m, read, gene, where->offset, s == SIDE_V ? 0 : tail,
                                          s == SIDE_V ? gene->length - tail : gene->length);
-            const int end = s == SIDE_V ? where->offset + gene->length : read->length - where->offset;
+            const int end =
+                s == SIDE_V ? where->offset + gene->length : read->length - where->offset;
             aligned->placements[s][i] = (placement){(uint16_t)where->allele, (int16_t)end,
                                                     (uint16_t)body.known, (uint16_t)body.wrong};
         }
     }
     const plain_placement *j = &read->placements[SIDE_J][0];
-    aligned->head.scored = (int16_t)lround(-log2(unexplained(read, read->placements[SIDE_V][0].offset,
-                                                             j->offset + model_allele(m, SEGMENT_J, j->allele)->length)) / 2);
+    aligned->head.scored = (int16_t)lround(
+        -log2(unexplained(read, read->placements[SIDE_V][0].offset,
+                          j->offset + model_allele(m, SEGMENT_J, j->allele)->length)) /
+        2);
 }
 
-void plain_from_alignment(const model *m, const char *letters, const alignment *aligned, plain_read *read) {
+void plain_from_alignment(const model *m, const char *letters, const alignment *aligned,
+                          plain_read *read) {
     read->letters = letters;
     read->length = (int)strlen(letters);
     for (side s = 0; s < SIDE_COUNT; s++) {
         read->counts[s] = aligned->head.counts[s];
         for (int i = 0; i < read->counts[s]; i++) {
             const placement *where = &aligned->placements[s][i];
-            const int offset = s == SIDE_V ? where->end - model_allele(m, SEGMENT_V, where->allele)->length
-                                           : aligned->head.length - where->end;
-            read->placements[s][i] = (plain_placement){where->allele, aligned->head.offset + offset};
+            const int offset = s == SIDE_V
+                                   ? where->end - model_allele(m, SEGMENT_V, where->allele)->length
+                                   : aligned->head.length - where->end;
+            read->placements[s][i] =
+                (plain_placement){where->allele, aligned->head.offset + offset};
         }
     }
 }

@@ -25,6 +25,7 @@ double plain_likelihood(const model *m, const plain_read *read);
 
 /* The read with these placements as the engine takes it, and back. */
 void plain_to_alignment(const model *m, const plain_read *read, alignment *aligned);
-void plain_from_alignment(const model *m, const char *letters, const alignment *aligned, plain_read *read);
+void plain_from_alignment(const model *m, const char *letters, const alignment *aligned,
+                          plain_read *read);
 
 #endif

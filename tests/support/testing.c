@@ -10,8 +10,10 @@ vf_rng test_rng(uint64_t seed) {
 }
 
 const vf_call *test_call(vf_simd_level level) {
-    static const run_constants constants[] = {{1, VF_SIMD_BASELINE}, {1, VF_SIMD_AVX2}, {1, VF_SIMD_AVX512}};
-    static const vf_call calls[] = {{.constants = &constants[0]}, {.constants = &constants[1]}, {.constants = &constants[2]}};
+    static const run_constants constants[] = {
+        {1, VF_SIMD_BASELINE}, {1, VF_SIMD_AVX2}, {1, VF_SIMD_AVX512}};
+    static const vf_call calls[] = {
+        {.constants = &constants[0]}, {.constants = &constants[1]}, {.constants = &constants[2]}};
     return &calls[level];
 }
 

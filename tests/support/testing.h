@@ -16,7 +16,8 @@
     do {                                                                                           \
         const double actual_ = (actual), expected_ = (expected), tolerance_ = (tolerance);         \
         if (!(fabs(actual_ - expected_) <= tolerance_))                                            \
-            fail_msg("%s is %.10g, not within %.3g of %.10g", #actual, actual_, tolerance_, expected_); \
+            fail_msg("%s is %.10g, not within %.3g of %.10g", #actual, actual_, tolerance_,        \
+                     expected_);                                                                   \
     } while (0)
 
 #define assert_ok(condition, error)                                                                \
@@ -34,7 +35,8 @@ const vf_call *test_call(vf_simd_level level);
 
 /* Loops over the SIMD levels that this CPU has. */
 vf_simd_level test_best_level(void);
-#define FOR_EACH_LEVEL(level) for (vf_simd_level level = VF_SIMD_BASELINE; (level) <= test_best_level(); (level)++)
+#define FOR_EACH_LEVEL(level)                                                                      \
+    for (vf_simd_level level = VF_SIMD_BASELINE; (level) <= test_best_level(); (level)++)
 
 /* A path below the shared reference folder. Skips the test when that is absent. */
 const char *shared_path(const char *relative);

@@ -6,7 +6,8 @@
 #include "support/testing.h"
 
 /* Every allele where the true one lies, on a read that may be cut short and may hold Ns. */
-static void place_all(const model *m, const recombination *drawn, char *letters, vf_rng *rng, plain_read *read) {
+static void place_all(const model *m, const recombination *drawn, char *letters, vf_rng *rng,
+                      plain_read *read) {
     const int cut = (int)vf_rng_below(rng, 3) * 13, j_cut = (int)vf_rng_below(rng, 2) * 20;
     const int length = drawn->length - cut - j_cut;
     letters[cut + length] = '\0';
@@ -16,7 +17,8 @@ static void place_all(const model *m, const recombination *drawn, char *letters,
     for (side s = 0; s < SIDE_COUNT; s++) {
         const int count = read->counts[s] = model_count(m, side_segment(s));
         const int truth = drawn->alleles[side_segment(s)];
-        const int offset = s == SIDE_V ? 0 : drawn->length - model_allele(m, SEGMENT_J, truth)->length;
+        const int offset =
+            s == SIDE_V ? 0 : drawn->length - model_allele(m, SEGMENT_J, truth)->length;
         for (int i = 0; i < count; i++)
             read->placements[s][i] = (plain_placement){(truth + i) % count, offset - cut};
     }
@@ -29,7 +31,8 @@ static void check_engine(const model *m, const engine *e, const alignment *reads
     g_autoptr(engine_worker) w = engine_worker_new(e);
     g_autofree double *counts = g_new0(double, counts_width(m));
     for (int i = 0; i < READS; i++) {
-        assert_near(exp(engine_likelihood(w, &reads[i])), likelihoods[i], tolerance * likelihoods[i]);
+        assert_near(exp(engine_likelihood(w, &reads[i])), likelihoods[i],
+                    tolerance * likelihoods[i]);
         engine_count(w, 2, counts);
     }
     engine_flush(w, counts);
@@ -91,7 +94,8 @@ static void check_pruning(const model *truth, const model *m, double error_rate,
         if (aligned.head.repaired)
             continue;
         plain_from_alignment(m, letters, &aligned, &read);
-        const double error = fabs(exp(engine_likelihood(w, &aligned) - log(plain_likelihood(m, &read))) - 1);
+        const double error =
+            fabs(exp(engine_likelihood(w, &aligned) - log(plain_likelihood(m, &read))) - 1);
         errors += error;
         worst = MAX(worst, error);
         far_off += error > 0.01;
@@ -130,11 +134,13 @@ static void a_prior_keeps_unseen_pairs_and_zero_does_not(void **state) {
     g_autoptr(model) m = small_model(&rng, true, RULES_IGOR);
     g_autoptr(estimator) step = estimator_new(m);
     g_autofree double *counts = g_new0(double, counts_width(m));
-    counts[model_at(m, EVENT_J, 0)] = counts[model_at(m, EVENT_J, 0) + 1] = counts[model_at(m, EVENT_J, 1)] = 10;
+    counts[model_at(m, EVENT_J, 0)] = counts[model_at(m, EVENT_J, 0) + 1] =
+        counts[model_at(m, EVENT_J, 1)] = 10;
     estimator_update(step, counts, 1);
     assert_near(model_row(m, EVENT_J, 1)[1], (10 + 1.0 / 3) / 31 / 11, 1e-12);
     for (size_t row = 0; row < m->shapes[EVENT_J_DEL].rows; row++)
-        assert_near(row_sum(model_row(m, EVENT_J_DEL, row), (size_t)m->shapes[EVENT_J_DEL].width), 1, 1e-12);
+        assert_near(row_sum(model_row(m, EVENT_J_DEL, row), (size_t)m->shapes[EVENT_J_DEL].width),
+                    1, 1e-12);
     estimator_update(step, counts, 0);
     assert_near(model_row(m, EVENT_J, 1)[1], 0, 0);
     assert_near(model_row(m, EVENT_J, 0)[1], 0.5, 0);
@@ -142,9 +148,10 @@ static void a_prior_keeps_unseen_pairs_and_zero_does_not(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(likelihoods_and_counts_equal_enumeration),
-                                       cmocka_unit_test(pruning_is_within_limits_on_igh),
-                                       cmocka_unit_test(pruning_is_within_limits_on_t_cell_loci),
-                                       cmocka_unit_test(a_prior_keeps_unseen_pairs_and_zero_does_not)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(likelihoods_and_counts_equal_enumeration),
+        cmocka_unit_test(pruning_is_within_limits_on_igh),
+        cmocka_unit_test(pruning_is_within_limits_on_t_cell_loci),
+        cmocka_unit_test(a_prior_keeps_unseen_pairs_and_zero_does_not)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,9 @@
 
 #ifdef __x86_64__
 #define VF_SIMD_PICK(name, level)                                                                  \
-    ((level) == VF_SIMD_AVX512 ? &name##_avx512 : (level) == VF_SIMD_AVX2 ? &name##_avx2 : &name##_baseline)
+    ((level) == VF_SIMD_AVX512 ? &name##_avx512                                                    \
+     : (level) == VF_SIMD_AVX2 ? &name##_avx2                                                      \
+                               : &name##_baseline)
 #else
 #define VF_SIMD_PICK(name, level) ((void)(level), &name##_baseline)
 #endif

@@ -10,7 +10,15 @@
 /* Rows are numbered with 32 bits. */
 #define VF_MAX_ROWS UINT32_MAX
 
-typedef enum { VF_INT, VF_FLOAT, VF_BOOL, VF_TEXT, VF_INT_LIST, VF_FLOAT_LIST, VF_TEXT_LIST } vf_type;
+typedef enum {
+    VF_INT,
+    VF_FLOAT,
+    VF_BOOL,
+    VF_TEXT,
+    VF_INT_LIST,
+    VF_FLOAT_LIST,
+    VF_TEXT_LIST
+} vf_type;
 
 typedef struct vf_column vf_column;
 typedef struct vf_table vf_table;

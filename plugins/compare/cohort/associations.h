@@ -10,7 +10,8 @@ typedef struct {
 } association;
 
 /* The mean distance of the pairs that `twins` marks, and how often it is as small by chance. */
-association twin_test(const double *distances, const double *twins, size_t count, size_t draws, vf_rng *rng);
+association twin_test(const double *distances, const double *twins, size_t count, size_t draws,
+                      vf_rng *rng);
 
 /* Spearman's correlation between two matrices, and Mantel's one-sided p-value. */
 association mantel_test(const double *a, const double *b, size_t count, size_t draws, vf_rng *rng);

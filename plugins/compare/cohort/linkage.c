@@ -36,8 +36,8 @@ typedef struct {
 
 static void merge(leaf *leaves, size_t a, size_t b, double height) {
     leaf *left = &leaves[a], *right = &leaves[b];
-    g_string_append_printf(g_string_prepend_c(left->text, '('), ":%.6g,%s:%.6g)", height - left->height,
-                           right->text->str, height - right->height);
+    g_string_append_printf(g_string_prepend_c(left->text, '('), ":%.6g,%s:%.6g)",
+                           height - left->height, right->text->str, height - right->height);
     g_string_free(right->text, TRUE);
     leaves[left->last].next = b;
     left->last = right->last;
@@ -46,7 +46,8 @@ static void merge(leaf *leaves, size_t a, size_t b, double height) {
         leaves[i].first = a;
 }
 
-char *single_linkage(const double *distances, char *const *names, size_t count, size_t *order, double *height) {
+char *single_linkage(const double *distances, char *const *names, size_t count, size_t *order,
+                     double *height) {
     g_autofree size_t *links = g_new0(size_t, count);
     g_autofree double *lengths = g_new(double, count);
     g_autofree leaf *leaves = g_new0(leaf, count);

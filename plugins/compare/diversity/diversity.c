@@ -13,14 +13,18 @@ static double hill_number(const double *sizes, size_t count, double order) {
     for (size_t i = 0; i < count; i++)
         largest = fmax(largest, sizes[i]);
     for (size_t i = 0; i < count; i++)
-        sum += order == 1 ? -sizes[i] / total * log(sizes[i] / total) : pow(sizes[i] / largest, order);
-    return order == 0 ? (double)count : exp(order == 1 ? sum : (log(sum) + order * log(largest / total)) / (1 - order));
+        sum +=
+            order == 1 ? -sizes[i] / total * log(sizes[i] / total) : pow(sizes[i] / largest, order);
+    return order == 0
+               ? (double)count
+               : exp(order == 1 ? sum : (log(sum) + order * log(largest / total)) / (1 - order));
 }
 
 static bool run(vf_call *call, vf_error *error) {
     const vf_table *reads = vf_input(call, "reads");
     vf_auto(vf_column) counts = NULL;
-    g_autoptr(clone_set) clones = require_one_locus(reads, error) ? clones_from_columns(reads, error) : NULL;
+    g_autoptr(clone_set) clones =
+        require_one_locus(reads, error) ? clones_from_columns(reads, error) : NULL;
     if (!clones || !optional_column(reads, "duplicate_count", VF_INT, &counts, error))
         return false;
     g_autofree double *sizes = clones_abundances(clones, counts);
@@ -37,7 +41,8 @@ static bool run(vf_call *call, vf_error *error) {
     vf_column *diversities = vf_table_add(table, "diversity", VF_FLOAT);
     vf_column *evenness = vf_table_add(table, "evenness", VF_FLOAT);
     for (size_t i = 0; i < vf_count(call, "orders"); i++) {
-        const double diversity = count > 0 ? hill_number(sizes, count, vf_float_at(call, "orders", i)) : NAN;
+        const double diversity =
+            count > 0 ? hill_number(sizes, count, vf_float_at(call, "orders", i)) : NAN;
         vf_add_float(orders, vf_float_at(call, "orders", i));
         vf_add_float(diversities, diversity);
         vf_add_float(evenness, diversity / (double)count);
@@ -50,9 +55,17 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "diversity",
     .summary = "Hill diversity and evenness profiles of each sample's clones",
-    .inputs = (const vf_input_port[]){{"reads", "reads", VF_PER_GROUP, .help = "a clone's size is its summed duplicate_count"}, {0}},
-    .outputs = (const vf_output_port[]){{"diversity", "diversity", "order, diversity, and evenness: diversity over the number of clones"}, {0}},
-    .settings = (const vf_setting[]){{"orders", VF_SETTING_FLOAT, "0,0.5,1,1.5,2,3,4,5,6,8,10", .list = true, .max = 1000,
-                                      .help = "0 is richness, 1 is Shannon's and 2 is Simpson's"}, {0}},
+    .inputs = (const vf_input_port[]){{"reads", "reads", VF_PER_GROUP,
+                                       .help = "a clone's size is its summed duplicate_count"},
+                                      {0}},
+    .outputs =
+        (const vf_output_port[]){
+            {"diversity", "diversity",
+             "order, diversity, and evenness: diversity over the number of clones"},
+            {0}},
+    .settings = (const vf_setting[]){{"orders", VF_SETTING_FLOAT, "0,0.5,1,1.5,2,3,4,5,6,8,10",
+                                      .list = true, .max = 1000,
+                                      .help = "0 is richness, 1 is Shannon's and 2 is Simpson's"},
+                                     {0}},
     .run = run,
 };

@@ -4,18 +4,22 @@
 
 #include <math.h>
 
-const event TERM_EVENTS[] = {EVENT_D, EVENT_V_DEL, EVENT_J_DEL, EVENT_D3_DEL, EVENT_VD_INS, EVENT_DJ_INS};
-const char *const TERM_NAMES[] = {"jsd_genes", "jsd_v_deletion", "jsd_j_deletion", "jsd_d_deletion", "jsd_vd_insertion", "jsd_dj_insertion"};
+const event TERM_EVENTS[] = {EVENT_D,      EVENT_V_DEL,  EVENT_J_DEL,
+                             EVENT_D3_DEL, EVENT_VD_INS, EVENT_DJ_INS};
+const char *const TERM_NAMES[] = {"jsd_genes",      "jsd_v_deletion",   "jsd_j_deletion",
+                                  "jsd_d_deletion", "jsd_vd_insertion", "jsd_dj_insertion"};
 
 profile profile_make(const model *axes, const double *joints) {
     size_t count = 0;
     for (size_t i = 0; i < axes->size; i++)
         count += joints[i] > 0;
-    profile one = {g_new(uint32_t, count + 1), g_new(double, count + 1), g_new(double, count + 1), {0}};
+    profile one = {
+        g_new(uint32_t, count + 1), g_new(double, count + 1), g_new(double, count + 1), {0}};
     size_t filled = 0;
     for (size_t term = 0; term < TERM_COUNT; term++) {
         const event which = TERM_EVENTS[term];
-        for (size_t i = model_at(axes, which, 0); i < model_at(axes, which, axes->shapes[which].rows); i++) {
+        for (size_t i = model_at(axes, which, 0);
+             i < model_at(axes, which, axes->shapes[which].rows); i++) {
             if (joints[i] <= 0)
                 continue;
             one.cells[filled] = (uint32_t)i;
@@ -73,14 +77,17 @@ static double chain_bits(const model *m, event chain) {
         per_base += first[base] * row_bits(model_row(m, chain, base), 4);
     for (int length = 1; length < m->shapes[lengths].width; length++)
         bits += model_row(m, lengths, 0)[length] *
-                (m->rules == RULES_OLGA ? row_bits(first, 4) + (length - 1) * per_base : length * per_base);
+                (m->rules == RULES_OLGA ? row_bits(first, 4) + (length - 1) * per_base
+                                        : length * per_base);
     return bits;
 }
 
-void event_entropies(const model *axes, const double *joints, const model *m, double bits[EVENT_COUNT]) {
+void event_entropies(const model *axes, const double *joints, const model *m,
+                     double bits[EVENT_COUNT]) {
     for (event which = 0; which < EVENT_COUNT; which++) {
         bits[which] = which >= EVENT_VD_CHAIN ? chain_bits(m, which) : 0;
         for (size_t row = 0; which < EVENT_VD_CHAIN && row < axes->shapes[which].rows; row++)
-            bits[which] += row_bits(joints + model_at(axes, which, row), (size_t)axes->shapes[which].width);
+            bits[which] +=
+                row_bits(joints + model_at(axes, which, row), (size_t)axes->shapes[which].width);
     }
 }

@@ -12,7 +12,7 @@ extern const char *const TERM_NAMES[TERM_COUNT];
 
 /* One model's terms, without the cells that are zero. */
 typedef struct {
-    uint32_t *cells; /* places in the space's layout, ascending */
+    uint32_t *cells;        /* places in the space's layout, ascending */
     double *values, *parts; /* p, and p log p */
     size_t ends[TERM_COUNT];
 } profile;
@@ -25,6 +25,7 @@ void profile_divergences(const profile *a, const profile *b, double terms[TERM_C
 
 /* The entropy, in bits, of each event given its parents. A chain's is that of all the bases that it
  * inserts. They sum to the entropy of a scenario. */
-void event_entropies(const model *axes, const double *joints, const model *m, double bits[EVENT_COUNT]);
+void event_entropies(const model *axes, const double *joints, const model *m,
+                     double bits[EVENT_COUNT]);
 
 #endif

@@ -8,12 +8,14 @@
 static const double DEPTH_TOLERANCE = 0.05;
 
 const vf_table *member_keys(const members *all, size_t index) {
-    return index < all->fitted ? vf_input_keys(all->call, "models", index) : vf_input_keys(all->call, "truth", index - all->fitted);
+    return index < all->fitted ? vf_input_keys(all->call, "models", index)
+                               : vf_input_keys(all->call, "truth", index - all->fitted);
 }
 
 model *member_model(const members *all, size_t index, vf_error *error) {
-    const vf_table *table = index < all->fitted ? vf_input_group(all->call, "models", index)
-                                                : vf_input_group(all->call, "truth", index - all->fitted);
+    const vf_table *table = index < all->fitted
+                                ? vf_input_group(all->call, "models", index)
+                                : vf_input_group(all->call, "truth", index - all->fitted);
     if (vf_table_rows(table) == 1)
         return model_from_table(table, 0, error);
     vf_error_set(error, "each key group must hold one model, not %zu", vf_table_rows(table));
@@ -44,8 +46,13 @@ static vf_table *join_keys(const members *all) {
 }
 
 bool members_load(members *all, const vf_call *call, vf_error *error) {
-    const size_t fitted = vf_input_groups(call, "models"), count = fitted + vf_input_groups(call, "truth");
-    *all = (members){call, count, fitted, .outlines = g_new0(model *, count), .profiles = g_new0(profile, count),
+    const size_t fitted = vf_input_groups(call, "models"),
+                 count = fitted + vf_input_groups(call, "truth");
+    *all = (members){call,
+                     count,
+                     fitted,
+                     .outlines = g_new0(model *, count),
+                     .profiles = g_new0(profile, count),
                      .entropies = g_malloc0_n(count, sizeof *all->entropies)};
     if (fitted == 0)
         return vf_fail(error, "there are no models");
@@ -56,7 +63,8 @@ bool members_load(members *all, const vf_call *call, vf_error *error) {
             return false;
         g_clear_pointer(&all->outlines[i]->p, g_free);
     }
-    if (!space_make(&all->space, (const model *const *)all->outlines, count, (gene_level)vf_choice(call, "level"), error))
+    if (!space_make(&all->space, (const model *const *)all->outlines, count,
+                    (gene_level)vf_choice(call, "level"), error))
         return false;
     vf_for(call, count, make_profile, all);
     return true;
@@ -76,26 +84,40 @@ void members_clear(members *all) {
 
 bool members_comparable(const members *all, size_t a, size_t b, vf_error *error) {
     const model *first = all->outlines[a], *second = all->outlines[b];
-    const double low = (double)MIN(first->read_count, second->read_count), high = (double)MAX(first->read_count, second->read_count);
+    const double low = (double)MIN(first->read_count, second->read_count),
+                 high = (double)MAX(first->read_count, second->read_count);
     const bool both_fitted = b < all->fitted;
-    if (strcmp(model_locus(first), model_locus(second)) != 0 || model_has_d(first) != model_has_d(second))
-        vf_error_set(error, "they are of different loci, %s and %s", model_locus(first), model_locus(second));
-    else if (both_fitted && first->frame != second->frame && first->frame != FRAME_UNKNOWN && second->frame != FRAME_UNKNOWN)
-        vf_error_set(error, "they were fitted to reads of different frame classes, %s and %s; keep one class with "
-                            "the filter plugin's 'frame'", FRAME_NAMES[first->frame], FRAME_NAMES[second->frame]);
+    if (strcmp(model_locus(first), model_locus(second)) != 0 ||
+        model_has_d(first) != model_has_d(second))
+        vf_error_set(error, "they are of different loci, %s and %s", model_locus(first),
+                     model_locus(second));
+    else if (both_fitted && first->frame != second->frame && first->frame != FRAME_UNKNOWN &&
+             second->frame != FRAME_UNKNOWN)
+        vf_error_set(
+            error,
+            "they were fitted to reads of different frame classes, %s and %s; keep one class with "
+            "the filter plugin's 'frame'",
+            FRAME_NAMES[first->frame], FRAME_NAMES[second->frame]);
     else if (both_fitted && low > 0 && high > low * (1 + DEPTH_TOLERANCE))
-        vf_error_set(error, "they were fitted to %.0f and %.0f reads, and distances shrink with depth; put the "
-                            "replicates plugin, with design = \"subsample\", before infer", low, high);
+        vf_error_set(
+            error,
+            "they were fitted to %.0f and %.0f reads, and distances shrink with depth; put the "
+            "replicates plugin, with design = \"subsample\", before infer",
+            low, high);
     else
         return true;
     char names[2][256];
-    return vf_fail_at(error, "cannot compare %s with %s", vf_table_describe(member_keys(all, a), 0, names[0], sizeof names[0]),
-                      both_fitted ? vf_table_describe(member_keys(all, b), 0, names[1], sizeof names[1]) : "the truth");
+    return vf_fail_at(error, "cannot compare %s with %s",
+                      vf_table_describe(member_keys(all, a), 0, names[0], sizeof names[0]),
+                      both_fitted
+                          ? vf_table_describe(member_keys(all, b), 0, names[1], sizeof names[1])
+                          : "the truth");
 }
 
 vf_table *member_entropy(const members *all, size_t index) {
     vf_table *row = vf_table_new();
-    vf_add_float(vf_table_add(row, "entropy", VF_FLOAT), row_sum(all->entropies[index], EVENT_COUNT));
+    vf_add_float(vf_table_add(row, "entropy", VF_FLOAT),
+                 row_sum(all->entropies[index], EVENT_COUNT));
     for (event which = 0; which < EVENT_COUNT; which++) {
         g_autofree char *name = g_strconcat("entropy_", EVENT_NAMES[which], NULL);
         vf_add_float(vf_table_add(row, name, VF_FLOAT), all->entropies[index][which]);
@@ -108,8 +130,8 @@ typedef struct {
     vf_column *events, *givens, *values, *truths, *estimates, *errors;
 } error_columns;
 
-static void add_error(const error_columns *out, const char *event_name, const char *given, const char *value,
-                      double truth, double estimate) {
+static void add_error(const error_columns *out, const char *event_name, const char *given,
+                      const char *value, double truth, double estimate) {
     vf_add_view(out->events, vf_text_of(event_name));
     vf_add_string(out->givens, given);
     vf_add_string(out->values, value);
@@ -119,10 +141,12 @@ static void add_error(const error_columns *out, const char *event_name, const ch
 }
 
 /* A condition that the truth never meets has no true value to compare with. */
-static void add_event_errors(const error_columns *out, const model *axes, event which, double *truths, double *estimates) {
+static void add_event_errors(const error_columns *out, const model *axes, event which,
+                             double *truths, double *estimates) {
     const size_t width = (size_t)axes->shapes[which].width;
     for (size_t row = 0; width > 1 && row < axes->shapes[which].rows; row++) {
-        double *truth = truths + model_at(axes, which, row), *estimate = estimates + model_at(axes, which, row);
+        double *truth = truths + model_at(axes, which, row),
+               *estimate = estimates + model_at(axes, which, row);
         if (row_sum(truth, width) == 0)
             continue;
         row_normalise(truth, width);
@@ -131,7 +155,8 @@ static void add_event_errors(const error_columns *out, const model *axes, event 
         for (size_t i = 0; i < width; i++) {
             char buffer[32];
             if (truth[i] > 0 || estimate[i] > 0)
-                add_error(out, EVENT_NAMES[which], given, model_value_name(axes, which, (int)i, buffer), truth[i], estimate[i]);
+                add_error(out, EVENT_NAMES[which], given,
+                          model_value_name(axes, which, (int)i, buffer), truth[i], estimate[i]);
         }
     }
 }

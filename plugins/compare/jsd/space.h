@@ -15,12 +15,13 @@ typedef struct {
 
 /* Needs only the models' alleles and shapes. At gene level, an axis has a place for each group of
  * genes that reads cannot tell apart. */
-bool space_make(model_space *space, const model *const *models, size_t count, gene_level level, vf_error *error);
+bool space_make(model_space *space, const model *const *models, size_t count, gene_level level,
+                vf_error *error);
 void space_clear(model_space *space);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(model_space, space_clear)
 
-/* Each event's joint distribution with its parents, laid out like `axes`. A chain's rows stay as they
- * are. The caller frees it. */
+/* Each event's joint distribution with its parents, laid out like `axes`. A chain's rows stay as
+ * they are. The caller frees it. */
 double *space_project(const model_space *space, const model *m);
 
 #endif

@@ -35,7 +35,8 @@ typedef struct {
     double *distance;
 } distance_list;
 
-bool distances_read(const vf_table *table, const char *column, distance_list *list, vf_error *error);
+bool distances_read(const vf_table *table, const char *column, distance_list *list,
+                    vf_error *error);
 void distances_clear(distance_list *list);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(distance_list, distances_clear)
 

@@ -16,7 +16,9 @@ typedef struct {
     size_t total;
 } matrix;
 
-static inline double at(const matrix *d, size_t i, size_t k) { return d->distances[i * d->total + k]; }
+static inline double at(const matrix *d, size_t i, size_t k) {
+    return d->distances[i * d->total + k];
+}
 
 static double cut_of(const matrix *d, const uint32_t *order, size_t first) {
     double cut = 0;
@@ -34,7 +36,9 @@ static double *subset_cuts(const matrix *d, size_t offset, size_t count) {
         const uint32_t rest = set & (set - 1);
         cuts[set] = cuts[rest];
         for (size_t k = 0; k < d->total; k++)
-            cuts[set] += k >= offset && k < offset + count && (rest >> (k - offset) & 1) ? -at(d, added, k) : at(d, added, k);
+            cuts[set] += k >= offset && k < offset + count && (rest >> (k - offset) & 1)
+                             ? -at(d, added, k)
+                             : at(d, added, k);
     }
     return cuts;
 }
@@ -48,7 +52,8 @@ static void subset_sums(const double *values, size_t count, double *sums) {
 /* The next larger number with as many bits set. */
 static inline uint32_t next_subset(uint32_t set) {
     const uint32_t filled = set | (set - 1);
-    return set == 0 ? UINT32_MAX : (filled + 1) | (((~filled & (filled + 1)) - 1) >> (__builtin_ctz(set) + 1));
+    return set == 0 ? UINT32_MAX
+                    : (filled + 1) | (((~filled & (filled + 1)) - 1) >> (__builtin_ctz(set) + 1));
 }
 
 static double enumerate(const matrix *d, size_t first, double least) {
@@ -68,13 +73,17 @@ static double enumerate(const matrix *d, size_t first, double least) {
                 links[k] += 2 * at(d, (size_t)__builtin_ctz(rest), low + k);
         subset_sums(links, quarter, sums[0]);
         subset_sums(links + quarter, high - quarter, sums[1]);
-        for (uint32_t other = (1U << (first - taken)) - 1; other < 1U << high; other = next_subset(other), splits++)
-            reaching += low_cuts[set] + high_cuts[other] - sums[0][other & ((1U << quarter) - 1)] - sums[1][other >> quarter] >= least;
+        for (uint32_t other = (1U << (first - taken)) - 1; other < 1U << high;
+             other = next_subset(other), splits++)
+            reaching += low_cuts[set] + high_cuts[other] - sums[0][other & ((1U << quarter) - 1)] -
+                            sums[1][other >> quarter] >=
+                        least;
     }
     return (double)reaching / (double)splits;
 }
 
-double permutation_p_value(const double *distances, size_t total, size_t first, size_t draws, vf_rng *rng) {
+double permutation_p_value(const double *distances, size_t total, size_t first, size_t draws,
+                           vf_rng *rng) {
     const matrix d = {distances, total};
     g_autofree uint32_t *order = g_new(uint32_t, total);
     for (uint32_t i = 0; i < total; i++)

@@ -10,7 +10,8 @@
 
 enum { EXACT_BELOW = 50, MOST_GROUPS = 1000 };
 
-/* P(W <= w) without ties. ways[k][u] counts the arrangements of k values of the first group with sum u. */
+/* P(W <= w) without ties. ways[k][u] counts the arrangements of k values of the first group with
+ * sum u. */
 static double exact_tail(size_t m, size_t n, size_t w) {
     g_autofree double *ways = g_new0(double, (m + 1) * (w + 1));
     double all = 1, reaching = 0;
@@ -36,12 +37,17 @@ static void add_test(vf_table *row, GArray *a, GArray *b) {
     for (guint i = 0; i < a->len; i++)
         w += ranks[i];
     const bool exact = ties == 0 && m < EXACT_BELOW && n < EXACT_BELOW;
-    const double gap = fabs(w - m * n / 2), spread = sqrt(m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1))));
-    const double p = exact ? 2 * exact_tail(a->len, b->len, (size_t)(m * n / 2 - gap)) : spread > 0 ? 2 * gsl_cdf_ugaussian_Q(fmax(0, gap - 0.5) / spread) : NAN;
+    const double gap = fabs(w - m * n / 2),
+                 spread = sqrt(m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1))));
+    const double p = exact        ? 2 * exact_tail(a->len, b->len, (size_t)(m * n / 2 - gap))
+                     : spread > 0 ? 2 * gsl_cdf_ugaussian_Q(fmax(0, gap - 0.5) / spread)
+                                  : NAN;
     vf_add_int(vf_table_add(row, "a_subjects", VF_INT), a->len);
     vf_add_int(vf_table_add(row, "b_subjects", VF_INT), b->len);
     row_add_floats(row, (const char *const[]){"a_median", "b_median", "w", "p_value", NULL},
-                   (const double[]){gsl_stats_median((double *)both->data, 1, a->len), gsl_stats_median((double *)both->data + a->len, 1, b->len), w, p > 1 ? 1 : p});
+                   (const double[]){gsl_stats_median((double *)both->data, 1, a->len),
+                                    gsl_stats_median((double *)both->data + a->len, 1, b->len), w,
+                                    p > 1 ? 1 : p});
     vf_add_bool(vf_table_add(row, "exact", VF_BOOL), exact);
 }
 
@@ -64,7 +70,10 @@ static void grouping_clear(grouping *all) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(grouping, grouping_clear)
 
 static const char *subject_column(const grouping *all) {
-    return vf_has(all->call, "subject") ? vf_string(all->call, "subject") : vf_table_find(all->table, "subject_id") ? "subject_id" : vf_table_find(all->table, "sample_id") ? "sample_id" : NULL;
+    return vf_has(all->call, "subject")              ? vf_string(all->call, "subject")
+           : vf_table_find(all->table, "subject_id") ? "subject_id"
+           : vf_table_find(all->table, "sample_id")  ? "sample_id"
+                                                     : NULL;
 }
 
 static bool add_column(const grouping *all, GPtrArray *columns, const char *name, vf_error *error) {
@@ -79,18 +88,24 @@ static bool number_rows(grouping *all, vf_error *error) {
         if (!add_column(all, columns, vf_string_at(all->call, "by", i), error))
             return false;
     for (level at = 0; at < LEVELS; at++) {
-        const char *name = at == BY_GROUP ? vf_string(all->call, "group") : at == BY_SUBJECT ? subject_column(all) : NULL;
+        const char *name = at == BY_GROUP     ? vf_string(all->call, "group")
+                           : at == BY_SUBJECT ? subject_column(all)
+                                              : NULL;
         if (name && !add_column(all, columns, name, error))
             return false;
         uint32_t *numbers = all->numbers[at] = g_new0(uint32_t, rows + 1);
-        all->counts[at] = columns->len > 0 ? vf_number_distinct((const vf_column *const *)columns->pdata, columns->len, numbers) : 1;
+        all->counts[at] = columns->len > 0
+                              ? vf_number_distinct((const vf_column *const *)columns->pdata,
+                                                   columns->len, numbers)
+                              : 1;
         for (uint32_t row = 0; at == BY_SUBJECT && !name && row < rows; row++)
             all->counts[at] = 1 + (numbers[row] = row);
         all->firsts[at] = g_new0(uint32_t, all->counts[at] + 1);
         for (size_t row = rows; row-- > 0;)
             all->firsts[at][numbers[row]] = (uint32_t)row;
     }
-    return all->counts[BY_GROUP] <= MOST_GROUPS * all->counts[BY_STRATUM] || vf_fail(error, "there are more than %d groups", MOST_GROUPS);
+    return all->counts[BY_GROUP] <= MOST_GROUPS * all->counts[BY_STRATUM] ||
+           vf_fail(error, "there are more than %d groups", MOST_GROUPS);
 }
 
 static void free_values(void *values) { g_array_unref(values); }
@@ -114,11 +129,14 @@ static GPtrArray *subject_means(const grouping *all, const char *name, const vf_
         g_ptr_array_add(means, g_array_new(FALSE, FALSE, sizeof(double)));
     for (size_t subject = 0; subject < all->counts[BY_SUBJECT]; subject++)
         if (counts[subject] > 0)
-            g_array_append_vals(means->pdata[all->numbers[BY_GROUP][all->firsts[BY_SUBJECT][subject]]], &(double){sums[subject] / counts[subject]}, 1);
+            g_array_append_vals(
+                means->pdata[all->numbers[BY_GROUP][all->firsts[BY_SUBJECT][subject]]],
+                &(double){sums[subject] / counts[subject]}, 1);
     return means;
 }
 
-static void copy_cell(vf_table *row, const char *as, const grouping *all, const char *name, uint32_t from) {
+static void copy_cell(vf_table *row, const char *as, const grouping *all, const char *name,
+                      uint32_t from) {
     vf_table_set(row, as, VF_DATA, vf_column_repeat(vf_table_find(all->table, name), from, 1));
 }
 
@@ -127,12 +145,15 @@ static bool test_column(const grouping *all, const char *name, GPtrArray *rows, 
     g_autoptr(GPtrArray) means = values ? subject_means(all, name, values) : NULL;
     for (size_t pair = 0, groups = all->counts[BY_GROUP]; means && pair < groups * groups; pair++) {
         GArray *a = means->pdata[pair / groups], *b = means->pdata[pair % groups];
-        const uint32_t a_row = all->firsts[BY_GROUP][pair / groups], b_row = all->firsts[BY_GROUP][pair % groups];
-        if (a_row >= b_row || all->numbers[BY_STRATUM][a_row] != all->numbers[BY_STRATUM][b_row] || a->len == 0 || b->len == 0)
+        const uint32_t a_row = all->firsts[BY_GROUP][pair / groups],
+                       b_row = all->firsts[BY_GROUP][pair % groups];
+        if (a_row >= b_row || all->numbers[BY_STRATUM][a_row] != all->numbers[BY_STRATUM][b_row] ||
+            a->len == 0 || b->len == 0)
             continue;
         vf_table *row = vf_table_new();
         for (size_t i = 0; i < vf_count(all->call, "by"); i++)
-            copy_cell(row, vf_string_at(all->call, "by", i), all, vf_string_at(all->call, "by", i), a_row);
+            copy_cell(row, vf_string_at(all->call, "by", i), all, vf_string_at(all->call, "by", i),
+                      a_row);
         vf_add_string(vf_table_add(row, "value", VF_TEXT), name);
         copy_cell(row, "a_group", all, vf_string(all->call, "group"), a_row);
         copy_cell(row, "b_group", all, vf_string(all->call, "group"), b_row);
@@ -151,7 +172,8 @@ static bool run(vf_call *call, vf_error *error) {
         if (!test_column(&all, vf_string_at(call, "value", i), rows, error))
             return false;
     if (rows->len == 0) {
-        vf_log(call, "no two groups of '%s' have values, so there is no test", vf_string(call, "group"));
+        vf_log(call, "no two groups of '%s' have values, so there is no test",
+               vf_string(call, "group"));
         return true;
     }
     vf_table *tests = vf_table_concat((const vf_table *const *)rows->pdata, rows->len);
@@ -164,14 +186,25 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "wilcoxon",
     .summary = "Rank-sum tests of any column between groups of subjects",
-    .inputs = (const vf_input_port[]){{"table", NULL, VF_WHOLE, .help = "such as centrality's summary"}, {0}},
-    .outputs = (const vf_output_port[]){{"tests", "tests", "a row per value and pair of groups: w, p_value and p_adjusted"}, {0}},
-    .settings = (const vf_setting[]){
-            {"value", VF_SETTING_STRING, .required = true, .list = true, .help = "the columns to compare"},
+    .inputs =
+        (const vf_input_port[]){{"table", NULL, VF_WHOLE, .help = "such as centrality's summary"},
+                                {0}},
+    .outputs =
+        (const vf_output_port[]){
+            {"tests", "tests", "a row per value and pair of groups: w, p_value and p_adjusted"},
+            {0}},
+    .settings =
+        (const vf_setting[]){
+            {"value", VF_SETTING_STRING, .required = true, .list = true,
+             .help = "the columns to compare"},
             {"group", VF_SETTING_STRING, "cohort", .help = "the column of groups"},
-            {"subject", VF_SETTING_STRING, .help = "a subject's rows are averaged; by default subject_id, or sample_id, or each row"},
-            {"by", VF_SETTING_STRING, .list = true, .help = "test within each value of these columns"},
-            {"adjust", VF_SETTING_CHOICE, "bonferroni", .choices = ADJUSTMENT_NAMES, .help = "over all the tests; bh is Benjamini-Hochberg"},
+            {"subject", VF_SETTING_STRING,
+             .help =
+                 "a subject's rows are averaged; by default subject_id, or sample_id, or each row"},
+            {"by", VF_SETTING_STRING, .list = true,
+             .help = "test within each value of these columns"},
+            {"adjust", VF_SETTING_CHOICE, "bonferroni", .choices = ADJUSTMENT_NAMES,
+             .help = "over all the tests; bh is Benjamini-Hochberg"},
             {0}},
     .run = run,
 };

@@ -1,7 +1,8 @@
 #include "io/read/dialects.h"
 
-const char *const AIRR_NAMES[] = {"sequence", "junction", "junction_aa", "v_call", "d_call", "j_call", "c_call",
-                                  "duplicate_count", "sequence_id", "clone_id", "cell_id", "locus", "productive"};
+const char *const AIRR_NAMES[] = {
+    "sequence",        "junction",    "junction_aa", "v_call",  "d_call", "j_call",    "c_call",
+    "duplicate_count", "sequence_id", "clone_id",    "cell_id", "locus",  "productive"};
 
 /* clang-format off */
 const dialect DIALECTS[] = {

@@ -7,18 +7,26 @@
 
 enum { MOST_HEADER_FIELDS = 100 };
 
-static const char *column_for(const vf_column *sequences) { return holds_bases(sequences) ? "sequence" : "junction_aa"; }
+static const char *column_for(const vf_column *sequences) {
+    return holds_bases(sequences) ? "sequence" : "junction_aa";
+}
 
-/* The column for a pRESTO field, in lower case and with AIRR's name if it has one. NULL past the limit. */
+/* The column for a pRESTO field, in lower case and with AIRR's name if it has one. NULL past the
+ * limit. */
 static vf_column *field_column(vf_table *fields, vf_text key) {
-    static const char *const renamed[][2] = {{"dupcount", "duplicate_count"}, {"conscount", "consensus_count"}, {"clone", "clone_id"},
-                                             {"sequence", "header_sequence"}, {"sequence_id", "header_sequence_id"}};
+    static const char *const renamed[][2] = {{"dupcount", "duplicate_count"},
+                                             {"conscount", "consensus_count"},
+                                             {"clone", "clone_id"},
+                                             {"sequence", "header_sequence"},
+                                             {"sequence_id", "header_sequence_id"}};
     g_autofree char *lower = g_strdelimit(g_ascii_strdown(key.data, (gssize)key.size), ".", '_');
     const char *name = lower;
     for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
         name = strcmp(lower, renamed[i][0]) == 0 ? renamed[i][1] : name;
     vf_column *column = (vf_column *)vf_table_find(fields, name);
-    return column || vf_table_width(fields) >= MOST_HEADER_FIELDS ? column : vf_table_add(fields, name, VF_TEXT);
+    return column || vf_table_width(fields) >= MOST_HEADER_FIELDS
+               ? column
+               : vf_table_add(fields, name, VF_TEXT);
 }
 
 static void pad(vf_column *column, size_t rows) {
@@ -34,7 +42,9 @@ static vf_table *split_headers(const vf_column *headers) {
     for (size_t row = 0; row < vf_column_rows(headers); row++) {
         vf_text id = vf_get_text(headers, row), rest = id, part, key;
         for (vf_text_split(&rest, '|', &part); vf_text_split(&rest, '|', &part);) {
-            vf_column *column = vf_text_split(&part, '=', &key) && part.data && key.size > 0 ? field_column(fields, key) : NULL;
+            vf_column *column = vf_text_split(&part, '=', &key) && part.data && key.size > 0
+                                    ? field_column(fields, key)
+                                    : NULL;
             if (!column || vf_column_rows(column) > row)
                 continue;
             id.size = MIN(id.size, (size_t)(key.data - 1 - id.data));
@@ -67,7 +77,8 @@ static bool is_sequence(vf_text text) {
     bool counting = false;
     for (size_t i = 0; highest > 'z' - 'a' && i < text.size; i++) {
         const char letter = text.data[i];
-        if (counting ? !strchr("0123456789,}", letter) : !g_ascii_isalpha(letter) && !strchr("*_~.-[]#{", letter))
+        if (counting ? !strchr("0123456789,}", letter)
+                     : !g_ascii_isalpha(letter) && !strchr("*_~.-[]#{", letter))
             return false;
         counting = letter == '{' || (counting && letter != '}');
     }
@@ -85,8 +96,10 @@ static vf_table *parse_list(const vf_file *file, vf_error *error) {
         if (text.size == 0 || text.data[0] == '#')
             continue;
         if (!is_sequence(text)) {
-            vf_error_set(error, "%s:%zu: '%.*s' is not a sequence, and the file is not FASTA, FASTQ or a known table; "
-                                "for another table, name its columns with the 'columns' setting",
+            vf_error_set(error,
+                         "%s:%zu: '%.*s' is not a sequence, and the file is not FASTA, FASTQ or a "
+                         "known table; "
+                         "for another table, name its columns with the 'columns' setting",
                          vf_file_name(file), at.number, VF_TEXT_BRIEF(text));
             return NULL;
         }
@@ -99,12 +112,14 @@ static vf_table *parse_list(const vf_file *file, vf_error *error) {
     return reads;
 }
 
-static vf_table *parse(const vf_file *file, const char *const *columns, GString *notes, vf_error *error) {
+static vf_table *parse(const vf_file *file, const char *const *columns, GString *notes,
+                       vf_error *error) {
     const char marker = fasta_marker(file);
     if (!marker && mapping_recognises(file, columns))
         return mapping_read(file, columns, notes, error);
     if (!marker && vf_file_has_header(file, (const char *const[]){"filename", NULL})) {
-        vf_error_set(error, "%s is a sample sheet; give it to the read plugin as 'samples'", vf_file_name(file));
+        vf_error_set(error, "%s is a sample sheet; give it to the read plugin as 'samples'",
+                     vf_file_name(file));
         return NULL;
     }
     g_string_append(notes, marker == '>' ? "FASTA" : marker ? "FASTQ" : "a list of sequences");
@@ -112,7 +127,8 @@ static vf_table *parse(const vf_file *file, const char *const *columns, GString 
     return reads && reads_tidy(reads, DIALECTS, notes, error) ? g_steal_pointer(&reads) : NULL;
 }
 
-vf_table *reads_parse(const char *path, const char *const *columns, GString *notes, vf_error *error) {
+vf_table *reads_parse(const char *path, const char *const *columns, GString *notes,
+                      vf_error *error) {
     vf_auto(vf_file) file = vf_file_read(path, error);
     vf_auto(vf_table) reads = file ? parse(file, columns, notes, error) : NULL;
     if (reads && vf_table_rows(reads) == 0) {

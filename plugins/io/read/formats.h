@@ -5,7 +5,9 @@
 #include <glib.h>
 #include <vdjflow/table.h>
 
-/* `columns` is as mapping.h says. Appends the format's name to `notes`. A file with no reads is an error. */
-vf_table *reads_parse(const char *path, const char *const *columns, GString *notes, vf_error *error);
+/* `columns` is as mapping.h says. Appends the format's name to `notes`. A file with no reads is an
+ * error. */
+vf_table *reads_parse(const char *path, const char *const *columns, GString *notes,
+                      vf_error *error);
 
 #endif

@@ -20,20 +20,27 @@ static const char *source_named(const char *pair) {
 bool columns_check(const char *const *columns, vf_error *error) {
     for (; *columns; columns++)
         if (!strchr(*columns, '=') || field_named(*columns) > FIELD_PRODUCTIVE)
-            return vf_fail(error, "'columns' takes pairs such as junction_aa=CDR3b, with one of sequence, junction, junction_aa, v_call, "
-                                  "d_call, j_call, c_call, duplicate_count, sequence_id, clone_id, cell_id, locus or productive first; '%s' is not one", *columns);
+            return vf_fail(error,
+                           "'columns' takes pairs such as junction_aa=CDR3b, with one of sequence, "
+                           "junction, junction_aa, v_call, "
+                           "d_call, j_call, c_call, duplicate_count, sequence_id, clone_id, "
+                           "cell_id, locus or productive first; '%s' is not one",
+                           *columns);
     return true;
 }
 
-/* Every column name that is known for some fields, ended by NULL. The user's spelling comes first. */
+/* Every column name that is known for some fields, ended by NULL. The user's spelling comes first.
+ */
 static GPtrArray *known_names(const char *const *columns, bool only_telling) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (; *columns; columns++)
         g_ptr_array_add(names, g_strdup(source_named(*columns)));
     for (const dialect *own = DIALECTS; own->name; own++) {
         for (field which = 0; which < FIELDS; which++) {
-            const bool telling = which <= FIELD_JUNCTION_AA || which == FIELD_CDR3 || (which == FIELD_V_CALL && own == DIALECTS);
-            g_auto(GStrv) sources = g_strsplit_set(own->sources[which] ? own->sources[which] : "", "|*", -1);
+            const bool telling = which <= FIELD_JUNCTION_AA || which == FIELD_CDR3 ||
+                                 (which == FIELD_V_CALL && own == DIALECTS);
+            g_auto(GStrv) sources =
+                g_strsplit_set(own->sources[which] ? own->sources[which] : "", "|*", -1);
             for (char **source = sources; *source && (telling || !only_telling); source++)
                 g_ptr_array_add(names, g_strdup(*source));
         }
@@ -70,10 +77,12 @@ static bool has_values(const vf_column *column) {
 }
 
 /* The first of the sources that has a value or, failing that, that exists. */
-static const vf_column *first_source(const vf_table *table, const char *sources, const char **spelling) {
+static const vf_column *first_source(const vf_table *table, const char *sources,
+                                     const char **spelling) {
     const vf_column *empty = NULL;
     const char *name = NULL;
-    for (vf_text rest = {sources, sources ? strlen(sources) : 0}, source; vf_text_split(&rest, '|', &source);) {
+    for (vf_text rest = {sources, sources ? strlen(sources) : 0}, source;
+         vf_text_split(&rest, '|', &source);) {
         vf_text gene;
         vf_text_split(&source, '*', &gene);
         const vf_column *column = find_column(table, gene, &name);
@@ -95,7 +104,9 @@ static const dialect *choose_dialect(const vf_table *table) {
         bool specific = !own->sources[FIELD_V_CALL];
         for (field which = 0; which < FIELDS; which++) {
             const char *name = NULL;
-            const bool found = first_source(table, own->sources[which], &name) && !(which <= FIELD_PRODUCTIVE && vf_table_find(table, AIRR_NAMES[which]));
+            const bool found =
+                first_source(table, own->sources[which], &name) &&
+                !(which <= FIELD_PRODUCTIVE && vf_table_find(table, AIRR_NAMES[which]));
             fields += found && which != FIELD_CDR3;
             specific |= found && (which <= FIELD_J_CALL || which == FIELD_CDR3);
         }
@@ -115,7 +126,8 @@ static vf_column *merge_calls(const vf_table *table, const char *sources) {
         vf_text_split(&source, '*', &gene);
         if (find_column(table, gene, &name)) {
             g_ptr_array_add(columns, (void *)find_column(table, gene, &name));
-            g_ptr_array_add(columns, source.data ? (void *)find_column(table, source, &name) : NULL);
+            g_ptr_array_add(columns,
+                            source.data ? (void *)find_column(table, source, &name) : NULL);
         }
     }
     if (columns->len == 2 && !columns->pdata[1])
@@ -125,13 +137,15 @@ static vf_column *merge_calls(const vf_table *table, const char *sources) {
     for (size_t row = 0; row < vf_table_rows(table); row++) {
         g_string_truncate(call, 0);
         for (guint i = 0; call->len == 0 && i < columns->len; i += 2) {
-            const vf_text gene = vf_get_text(columns->pdata[i], row), number = text_cell(columns->pdata[i + 1], row);
+            const vf_text gene = vf_get_text(columns->pdata[i], row),
+                          number = text_cell(columns->pdata[i + 1], row);
             if (vf_text_is_missing(gene) || vf_text_is(gene, "unresolved"))
                 continue;
             g_string_append_len(call, gene.data, (gssize)gene.size);
             /* A spreadsheet turns 01 into 1. */
             if (!vf_text_is_missing(number))
-                g_string_append_printf(call, "*%s%.*s", number.size == 1 ? "0" : "", VF_TEXT_BRIEF(number));
+                g_string_append_printf(call, "*%s%.*s", number.size == 1 ? "0" : "",
+                                       VF_TEXT_BRIEF(number));
         }
         vf_add_text(calls, (vf_text){call->str, call->len});
     }
@@ -151,8 +165,12 @@ static const char *sources_for(const mapper *map, field which) {
     if (map->chosen[which])
         return map->chosen[which];
     /* An AIRR column of the file's own comes before any other. */
-    const bool own_first = which <= FIELD_PRODUCTIVE && !vf_table_find(map->file, AIRR_NAMES[which]);
-    return (own_first || which > FIELD_PRODUCTIVE) && first_source(map->file, map->own->sources[which], &name) ? map->own->sources[which] : DIALECTS->sources[which];
+    const bool own_first =
+        which <= FIELD_PRODUCTIVE && !vf_table_find(map->file, AIRR_NAMES[which]);
+    return (own_first || which > FIELD_PRODUCTIVE) &&
+                   first_source(map->file, map->own->sources[which], &name)
+               ? map->own->sources[which]
+               : DIALECTS->sources[which];
 }
 
 static void map_field(const mapper *map, field which) {
@@ -163,14 +181,17 @@ static void map_field(const mapper *map, field which) {
     if (!column)
         return;
     const bool call = which >= FIELD_V_CALL && which <= FIELD_C_CALL;
-    vf_table_set(map->reads, AIRR_NAMES[which], VF_DATA, call ? merge_calls(map->file, sources) : vf_column_ref(column));
+    vf_table_set(map->reads, AIRR_NAMES[which], VF_DATA,
+                 call ? merge_calls(map->file, sources) : vf_column_ref(column));
 }
 
 /* Adaptive's reads run past the junction. */
 static void cut_junctions(const mapper *map) {
     const char *name = NULL;
-    const vf_column *starts = first_source(map->file, map->own->sources[FIELD_JUNCTION_START], &name);
-    const vf_column *lengths = first_source(map->file, map->own->sources[FIELD_JUNCTION_LENGTH], &name);
+    const vf_column *starts =
+        first_source(map->file, map->own->sources[FIELD_JUNCTION_START], &name);
+    const vf_column *lengths =
+        first_source(map->file, map->own->sources[FIELD_JUNCTION_LENGTH], &name);
     const vf_column *sequences = text_column(map->reads, "sequence");
     if (!starts || !lengths || !sequences || vf_table_find(map->reads, "junction"))
         return;
@@ -179,8 +200,9 @@ static void cut_junctions(const mapper *map) {
     for (size_t row = 0; row < vf_column_rows(sequences); row++) {
         const vf_text sequence = vf_get_text(sequences, row);
         int64_t start = 0, length = 0;
-        if (vf_text_to_int(vf_get_text(starts, row), &start) && vf_text_to_int(vf_get_text(lengths, row), &length) && start >= 0 &&
-            length > 0 && length <= (int64_t)sequence.size - start)
+        if (vf_text_to_int(vf_get_text(starts, row), &start) &&
+            vf_text_to_int(vf_get_text(lengths, row), &length) && start >= 0 && length > 0 &&
+            length <= (int64_t)sequence.size - start)
             vf_add_view(junctions, (vf_text){sequence.data + start, (size_t)length});
         else
             vf_add_null(junctions);
@@ -200,11 +222,16 @@ static bool map_cdr3(const mapper *map, vf_error *error) {
         else
             bare = name;
     }
-    return !bare || text_column(map->reads, "sequence") || text_column(map->reads, "junction") || text_column(map->reads, "junction_aa") ||
-           vf_fail(error, "'%s' lacks the conserved Cys, so it is not a junction; to use it as one, set columns to junction_aa=%s", bare, bare);
+    return !bare || text_column(map->reads, "sequence") || text_column(map->reads, "junction") ||
+           text_column(map->reads, "junction_aa") ||
+           vf_fail(error,
+                   "'%s' lacks the conserved Cys, so it is not a junction; to use it as one, set "
+                   "columns to junction_aa=%s",
+                   bare, bare);
 }
 
-vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes, vf_error *error) {
+vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes,
+                       vf_error *error) {
     g_autoptr(GPtrArray) names = known_names(columns, false);
     vf_auto(vf_table) table = vf_file_table(file, (const char *const *)names->pdata, error);
     vf_auto(vf_table) reads = table ? vf_table_copy(table) : NULL;
@@ -214,7 +241,8 @@ vf_table *mapping_read(const vf_file *file, const char *const *columns, GString 
     for (; *columns; columns++) {
         map.chosen[field_named(*columns)] = source_named(*columns);
         if (!vf_table_find(table, source_named(*columns))) {
-            vf_error_set(error, "%s: there is no column '%s'", vf_file_name(file), source_named(*columns));
+            vf_error_set(error, "%s: there is no column '%s'", vf_file_name(file),
+                         source_named(*columns));
             return NULL;
         }
     }

@@ -10,6 +10,7 @@ bool columns_check(const char *const *columns, vf_error *error);
 bool mapping_recognises(const vf_file *file, const char *const *columns);
 
 /* Appends the tool's name, and the count column, to `notes`. */
-vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes, vf_error *error);
+vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes,
+                       vf_error *error);
 
 #endif

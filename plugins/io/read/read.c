@@ -27,7 +27,8 @@ static vf_table *read_sample(void *context, vf_item item, vf_error *error) {
     vf_log(work->call, "%s: %zu rows of %s", wanted->path, vf_table_rows(reads), notes->str);
     sample_mark(wanted, reads);
     if (vf_has(work->call, "sample_column")) {
-        vf_column *ids = vf_table_require(reads, vf_string(work->call, "sample_column"), VF_TEXT, error);
+        vf_column *ids =
+            vf_table_require(reads, vf_string(work->call, "sample_column"), VF_TEXT, error);
         if (!ids) {
             vf_error_prefix(error, "%s", wanted->path);
             return NULL;
@@ -92,20 +93,23 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "read",
     .summary = "Read AIRR, MiXCR, immunoSEQ, 10x and other tables, FASTA, FASTQ or lists",
-    .inputs = (const vf_input_port[]){{"example", "reads", VF_WHOLE, .optional = true,
-                                       .help = "reads to use while neither samples nor files is set"},
-                                      {0}},
-    .outputs = (const vf_output_port[]){{"reads", "reads", "a row per read, keyed by sample_id",
-                                         .intermediate = true},
-                                        {0}},
+    .inputs =
+        (const vf_input_port[]){{"example", "reads", VF_WHOLE, .optional = true,
+                                 .help = "reads to use while neither samples nor files is set"},
+                                {0}},
+    .outputs =
+        (const vf_output_port[]){
+            {"reads", "reads", "a row per read, keyed by sample_id", .intermediate = true}, {0}},
     .settings =
         (const vf_setting[]){
             {"samples", VF_SETTING_PATH,
              .help = "a sheet with sample_id and filename; its other columns label the samples"},
             {"files", VF_SETTING_PATH, .list = true,
              .help = "a sample per file, named after the file"},
-            {"columns", VF_SETTING_STRING, .list = true, .help = "for a table that is not recognised: pairs such as junction_aa=CDR3b"},
-            {"sample_column", VF_SETTING_STRING, .help = "a column of the files that tells samples apart, such as subject"},
+            {"columns", VF_SETTING_STRING, .list = true,
+             .help = "for a table that is not recognised: pairs such as junction_aa=CDR3b"},
+            {"sample_column", VF_SETTING_STRING,
+             .help = "a column of the files that tells samples apart, such as subject"},
             {0}},
     .kinds = (const vf_kind[]){{"reads", NULL}, {0}},
     .check = check,

@@ -82,7 +82,8 @@ static void add_labels(sample *owner, const vf_table *sheet, size_t row) {
         const char *name = vf_table_name(sheet, i);
         if (name[0] == '.' || strcmp(name, "sample_id") == 0 || strcmp(name, "filename") == 0)
             continue;
-        vf_table_set(owner->keys, name, VF_LABEL, vf_column_repeat(vf_table_column(sheet, i), row, 1));
+        vf_table_set(owner->keys, name, VF_LABEL,
+                     vf_column_repeat(vf_table_column(sheet, i), row, 1));
     }
 }
 
@@ -113,8 +114,10 @@ GPtrArray *samples_from_sheet(const char *path, vf_error *error) {
         return NULL;
     if (!vf_table_find(sheet, "sample_id") || !vf_table_find(sheet, "filename") ||
         vf_table_rows(sheet) == 0) {
-        vf_error_set(error, "%s:1: a sample sheet needs the columns sample_id and filename, and a "
-                            "row per sample", path);
+        vf_error_set(error,
+                     "%s:1: a sample sheet needs the columns sample_id and filename, and a "
+                     "row per sample",
+                     path);
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);

@@ -29,7 +29,9 @@ bool starts_with_cys(const vf_column *sequences) {
         if (vf_text_is_missing(text) || text.size < 3)
             continue;
         filled++;
-        anchored += bases ? bases_encode((vf_text){text.data, 3}, codon) == 3 && codon_residue(codon) == 'C' : g_ascii_toupper(text.data[0]) == 'C';
+        anchored +=
+            bases ? bases_encode((vf_text){text.data, 3}, codon) == 3 && codon_residue(codon) == 'C'
+                  : g_ascii_toupper(text.data[0]) == 'C';
     }
     return 2 * anchored >= filled;
 }
@@ -41,7 +43,8 @@ static bool is_upper_case(vf_text text) {
     return highest <= 'Z' - 'A';
 }
 
-/* MiXCR gives a read in pieces, with commas between. This is the one with the junction, or else the longest. */
+/* MiXCR gives a read in pieces, with commas between. This is the one with the junction, or else the
+ * longest. */
 static vf_text piece_with(vf_text pieces, vf_text junction) {
     vf_text best = {"", 0};
     for (vf_text piece; vf_text_split(&pieces, ',', &piece);) {
@@ -53,7 +56,8 @@ static vf_text piece_with(vf_text pieces, vf_text junction) {
 }
 
 static void tidy_sequences(vf_table *reads, field which) {
-    const vf_column *column = text_column(reads, AIRR_NAMES[which]), *junctions = text_column(reads, "junction");
+    const vf_column *column = text_column(reads, AIRR_NAMES[which]),
+                    *junctions = text_column(reads, "junction");
     size_t clean = 0;
     while (column && clean < vf_column_rows(column) && is_upper_case(vf_get_text(column, clean)) &&
            (vf_is_null(column, clean) || !vf_text_is_missing(vf_get_text(column, clean))))
@@ -85,16 +89,21 @@ static void tidy_sequences(vf_table *reads, field which) {
 static double score_of(vf_text call) {
     vf_text before, inside;
     double score = 0;
-    return vf_text_split(&call, '(', &before) && vf_text_split(&call, ')', &inside) && vf_text_to_float(inside, &score) ? score : 0;
+    return vf_text_split(&call, '(', &before) && vf_text_split(&call, ')', &inside) &&
+                   vf_text_to_float(inside, &score)
+               ? score
+               : 0;
 }
 
 static void add_calls(vf_column *tidy, vf_text calls, bool scored, GString *names) {
     const double best = score_of(calls);
     g_string_truncate(names, 0);
     gene_name name;
-    for (vf_text rest = calls; score_of(calls) >= best && gene_name_next(&rest, &name); calls = rest)
-        g_string_append_printf(names, "%s%.*s", names->len > 0 ? "," : "",
-                               scored && !name_has_allele(&name) ? (int)name.gene_size : MAX_GENE_NAME, name.allele);
+    for (vf_text rest = calls; score_of(calls) >= best && gene_name_next(&rest, &name);
+         calls = rest)
+        g_string_append_printf(
+            names, "%s%.*s", names->len > 0 ? "," : "",
+            scored && !name_has_allele(&name) ? (int)name.gene_size : MAX_GENE_NAME, name.allele);
     vf_add_string(tidy, names->len > 0 ? names->str : NULL);
 }
 
@@ -117,10 +126,12 @@ static void tidy_words(vf_table *reads, field which, bool scored) {
         else
             vf_add_cell(words, column, row);
     }
-    vf_table_set(reads, AIRR_NAMES[which], VF_DATA, vf_column_take(words, numbers, vf_column_rows(column)));
+    vf_table_set(reads, AIRR_NAMES[which], VF_DATA,
+                 vf_column_take(words, numbers, vf_column_rows(column)));
 }
 
-static bool tidy_counts(vf_table *reads, const char *name, bool fractional, GString *notes, vf_error *error) {
+static bool tidy_counts(vf_table *reads, const char *name, bool fractional, GString *notes,
+                        vf_error *error) {
     vf_auto(vf_column) numbers = NULL;
     if (!optional_column(reads, name, VF_FLOAT, &numbers, error))
         return false;
@@ -131,7 +142,8 @@ static bool tidy_counts(vf_table *reads, const char *name, bool fractional, GStr
         char place[1024];
         rounded += count != floor(count) && !isnan(count);
         if (count < 0 || count > 0x1p53 || (rounded > 0 && !fractional))
-            return vf_fail(error, "%s: %s is %.15g, which is not a count", vf_table_locate(reads, row, place, sizeof place), name, count);
+            return vf_fail(error, "%s: %s is %.15g, which is not a count",
+                           vf_table_locate(reads, row, place, sizeof place), name, count);
         add_int_if(counts, !isnan(count), isnan(count) ? 0 : llround(count));
     }
     if (rounded > 0)
@@ -147,9 +159,11 @@ static void translate_junctions(vf_table *reads) {
     g_autoptr(GByteArray) codes = g_byte_array_new();
     for (size_t row = 0; row < vf_column_rows(junctions); row++) {
         const vf_text text = vf_get_text(junctions, row);
-        const ptrdiff_t length = bases_encode(text, g_byte_array_set_size(codes, (guint)text.size + 1)->data);
+        const ptrdiff_t length =
+            bases_encode(text, g_byte_array_set_size(codes, (guint)text.size + 1)->data);
         if (length > 0 && length % 3 == 0)
-            junction_translate(codes->data, (size_t)length, vf_add_blank(residues, (size_t)length / 3));
+            junction_translate(codes->data, (size_t)length,
+                               vf_add_blank(residues, (size_t)length / 3));
         else
             vf_add_null(residues);
     }
@@ -167,5 +181,6 @@ bool reads_tidy(vf_table *reads, const dialect *own, GString *notes, vf_error *e
         return false;
     if (productive)
         vf_table_set(reads, "productive", VF_DATA, productive);
-    return tidy_counts(reads, "duplicate_count", own->fractional_counts, notes, error) && tidy_counts(reads, "v_mismatches", false, notes, error);
+    return tidy_counts(reads, "duplicate_count", own->fractional_counts, notes, error) &&
+           tidy_counts(reads, "v_mismatches", false, notes, error);
 }

@@ -7,8 +7,8 @@
 
 #include "io/read/dialects.h"
 
-/* Sequences become upper case without gaps, calls IMGT's names, counts integers, and NA and the like
- * missing. A junction without a translation gets one. */
+/* Sequences become upper case without gaps, calls IMGT's names, counts integers, and NA and the
+ * like missing. A junction without a translation gets one. */
 bool reads_tidy(vf_table *reads, const dialect *own, GString *notes, vf_error *error);
 
 /* These two judge a column by its first cells. */

@@ -11,12 +11,14 @@ static const char *const FORMATS[] = {"graphml", "gml", NULL};
 /* Kamada-Kawai holds the distances of all pairs. */
 enum { MOST_KAMADA_KAWAI_NODES = 5000 };
 
-/* The nodes of the largest component that are nearest to its best-connected one. Returns their number. */
+/* The nodes of the largest component that are nearest to its best-connected one. Returns their
+ * number. */
 static uint32_t choose_largest(const graph *g, uint32_t most, uint32_t *nodes) {
     uint32_t hub = 0;
     for (uint32_t node = 1; node < g->nodes; node++) {
         const uint32_t size = g->sizes[g->component[node]], best = g->sizes[g->component[hub]];
-        if (size > best || (g->component[node] == g->component[hub] && graph_degree(g, node) > graph_degree(g, hub)))
+        if (size > best || (g->component[node] == g->component[hub] &&
+                            graph_degree(g, node) > graph_degree(g, hub)))
             hub = node;
     }
     g_autofree uint32_t *depths = graph_unmarked(g);
@@ -28,10 +30,12 @@ static vf_table *edges_among(const vf_table *edges, const vf_table *nodes) {
     g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; row < vf_table_rows(nodes); row++)
         g_hash_table_add(kept, GSIZE_TO_POINTER(vf_get_int(vf_table_find(nodes, "node"), row)));
-    const vf_column *sources = vf_table_find(edges, "source"), *targets = vf_table_find(edges, "target");
+    const vf_column *sources = vf_table_find(edges, "source"),
+                    *targets = vf_table_find(edges, "target");
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t row = 0; row < vf_table_rows(edges); row++)
-        if (g_hash_table_contains(kept, GSIZE_TO_POINTER(vf_get_int(sources, row))) && g_hash_table_contains(kept, GSIZE_TO_POINTER(vf_get_int(targets, row))))
+        if (g_hash_table_contains(kept, GSIZE_TO_POINTER(vf_get_int(sources, row))) &&
+            g_hash_table_contains(kept, GSIZE_TO_POINTER(vf_get_int(targets, row))))
             g_array_append_val(rows, row);
     return vf_table_take(edges, (const uint32_t *)rows->data, rows->len);
 }
@@ -40,7 +44,8 @@ static vf_table *edges_among(const vf_table *edges, const vf_table *nodes) {
 static vf_table *with_numbers(const vf_table *table, const char *const *names) {
     vf_table *copy = vf_table_copy(table);
     for (size_t unused = 0; *names; names++)
-        vf_table_set(copy, *names, VF_DATA, vf_column_cast(vf_table_find(table, *names), VF_INT, &unused));
+        vf_table_set(copy, *names, VF_DATA,
+                     vf_column_cast(vf_table_find(table, *names), VF_INT, &unused));
     return copy;
 }
 
@@ -69,7 +74,10 @@ static bool lay_out(vf_call *call, const graph *g, vf_table *nodes, vf_error *er
     if (method == LAYOUT_NONE)
         return true;
     if (method == LAYOUT_KAMADA_KAWAI && g->nodes > MOST_KAMADA_KAWAI_NODES)
-        return vf_fail(error, "Kamada-Kawai takes up to %d nodes, and there are %u; set 'largest', or choose fruchterman_reingold", MOST_KAMADA_KAWAI_NODES, g->nodes);
+        return vf_fail(error,
+                       "Kamada-Kawai takes up to %d nodes, and there are %u; set 'largest', or "
+                       "choose fruchterman_reingold",
+                       MOST_KAMADA_KAWAI_NODES, g->nodes);
     g_autofree double *points = g_new(double, 2 * (size_t)g->nodes + 1);
     vf_rng rng = vf_random(call, 0);
     if (!backend_layout(call, g, method, vf_rng_bits(&rng), points, error))
@@ -80,7 +88,8 @@ static bool lay_out(vf_call *call, const graph *g, vf_table *nodes, vf_error *er
     return true;
 }
 
-static bool export(vf_call *call, const graph *g, vf_table *nodes, const vf_table *edges, vf_error *error) {
+static bool export(vf_call *call, const graph *g, vf_table *nodes, const vf_table *edges,
+                   vf_error *error) {
     if (!lay_out(call, g, nodes, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -96,8 +105,10 @@ static bool run(vf_call *call, vf_error *error) {
     g_autoptr(graph) g = graph_from_tables(vf_input(call, "nodes"), vf_input(call, "edges"), error);
     if (!g)
         return false;
-    vf_auto(vf_table) nodes = with_numbers(vf_input(call, "nodes"), (const char *const[]){"node", NULL});
-    vf_auto(vf_table) edges = with_numbers(vf_input(call, "edges"), (const char *const[]){"source", "target", NULL});
+    vf_auto(vf_table) nodes =
+        with_numbers(vf_input(call, "nodes"), (const char *const[]){"node", NULL});
+    vf_auto(vf_table) edges =
+        with_numbers(vf_input(call, "edges"), (const char *const[]){"source", "target", NULL});
     if (!vf_has(call, "largest"))
         return export(call, g, nodes, edges, error);
     g_autofree uint32_t *rows = graph_unmarked(g);
@@ -112,16 +123,27 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "export_graph",
     .summary = "Write networks as GraphML or GML, with their nodes' columns",
-    .inputs = (const vf_input_port[]){{"nodes", "nodes", VF_PER_GROUP, .help = "every column becomes an attribute"},
-                                      {"edges", "edges", VF_PER_GROUP, .help = "source and target; each pair once"},
-                                      {0}},
-    .outputs = (const vf_output_port[]){{"files", VF_KIND_FILES, "STEP.KEY.graphml or STEP.KEY.gml"},
-                                        {"drawing", "drawing", "with a layout: the points and lines, for report", .intermediate = true},
-                                        {0}},
-    .settings = (const vf_setting[]){
-            {"format", VF_SETTING_CHOICE, "graphml", .choices = FORMATS, .help = "Gephi, Cytoscape, igraph and NetworkX read both"},
-            {"layout", VF_SETTING_CHOICE, "none", .choices = (const char *const[]){"none", "fruchterman_reingold", "kamada_kawai", NULL}, .help = "adds x and y"},
-            {"largest", VF_SETTING_INT, .min = 1, .max = 1e9, .help = "only the largest component, and of that at most this many nodes, around its hub"},
+    .inputs =
+        (const vf_input_port[]){
+            {"nodes", "nodes", VF_PER_GROUP, .help = "every column becomes an attribute"},
+            {"edges", "edges", VF_PER_GROUP, .help = "source and target; each pair once"},
+            {0}},
+    .outputs =
+        (const vf_output_port[]){{"files", VF_KIND_FILES, "STEP.KEY.graphml or STEP.KEY.gml"},
+                                 {"drawing", "drawing",
+                                  "with a layout: the points and lines, for report",
+                                  .intermediate = true},
+                                 {0}},
+    .settings =
+        (const vf_setting[]){
+            {"format", VF_SETTING_CHOICE, "graphml", .choices = FORMATS,
+             .help = "Gephi, Cytoscape, igraph and NetworkX read both"},
+            {"layout", VF_SETTING_CHOICE, "none",
+             .choices = (const char *const[]){"none", "fruchterman_reingold", "kamada_kawai", NULL},
+             .help = "adds x and y"},
+            {"largest", VF_SETTING_INT, .min = 1, .max = 1e9,
+             .help =
+                 "only the largest component, and of that at most this many nodes, around its hub"},
             {0}},
     .run = run,
 };

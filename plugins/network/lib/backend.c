@@ -5,12 +5,19 @@
 #include <math.h>
 
 #if IGRAPH_VERSION_MAJOR >= 1
-#define PAGERANK(g, ranks, damping) igraph_pagerank(g, NULL, ranks, NULL, damping, false, igraph_vss_all(), IGRAPH_PAGERANK_ALGO_PRPACK, NULL)
-#define EIGENVECTOR(g, vector, value, options) igraph_eigenvector_centrality(g, vector, value, IGRAPH_ALL, NULL, options)
-#define ERDOS_RENYI(g, nodes, edges) igraph_erdos_renyi_game_gnm(g, nodes, edges, false, IGRAPH_SIMPLE_SW, false)
+#define PAGERANK(g, ranks, damping)                                                                \
+    igraph_pagerank(g, NULL, ranks, NULL, damping, false, igraph_vss_all(),                        \
+                    IGRAPH_PAGERANK_ALGO_PRPACK, NULL)
+#define EIGENVECTOR(g, vector, value, options)                                                     \
+    igraph_eigenvector_centrality(g, vector, value, IGRAPH_ALL, NULL, options)
+#define ERDOS_RENYI(g, nodes, edges)                                                               \
+    igraph_erdos_renyi_game_gnm(g, nodes, edges, false, IGRAPH_SIMPLE_SW, false)
 #else
-#define PAGERANK(g, ranks, damping) igraph_pagerank(g, IGRAPH_PAGERANK_ALGO_PRPACK, ranks, NULL, igraph_vss_all(), false, damping, NULL, NULL)
-#define EIGENVECTOR(g, vector, value, options) igraph_eigenvector_centrality(g, vector, value, false, true, NULL, options)
+#define PAGERANK(g, ranks, damping)                                                                \
+    igraph_pagerank(g, IGRAPH_PAGERANK_ALGO_PRPACK, ranks, NULL, igraph_vss_all(), false, damping, \
+                    NULL, NULL)
+#define EIGENVECTOR(g, vector, value, options)                                                     \
+    igraph_eigenvector_centrality(g, vector, value, false, true, NULL, options)
 #define ERDOS_RENYI(g, nodes, edges) igraph_erdos_renyi_game_gnm(g, nodes, edges, false, false)
 #endif
 
@@ -74,13 +81,15 @@ static bool leave(visit *in, double *values, vf_error *error) {
         igraph_destroy(&in->graph);
     igraph_vector_destroy(&in->values);
     vf_unlock(in->call);
-    return in->status == IGRAPH_SUCCESS || vf_fail(error, "igraph: %s", igraph_strerror(in->status));
+    return in->status == IGRAPH_SUCCESS ||
+           vf_fail(error, "igraph: %s", igraph_strerror(in->status));
 }
 
 bool backend_coreness(const vf_call *call, const graph *g, double *cores, vf_error *error) {
     visit in;
     igraph_vector_int_t found;
-    if (enter(&in, call, g, 0) && (in.status = igraph_vector_int_init(&found, 0)) == IGRAPH_SUCCESS) {
+    if (enter(&in, call, g, 0) &&
+        (in.status = igraph_vector_int_init(&found, 0)) == IGRAPH_SUCCESS) {
         in.status = igraph_coreness(&in.graph, &found, IGRAPH_ALL);
         for (uint32_t node = 0; in.status == IGRAPH_SUCCESS && node < g->nodes; node++)
             cores[node] = (double)VECTOR(found)[node];
@@ -92,7 +101,8 @@ bool backend_coreness(const vf_call *call, const graph *g, double *cores, vf_err
 bool backend_transitivity(const vf_call *call, const graph *g, double *local, vf_error *error) {
     visit in;
     if (enter(&in, call, g, 0))
-        in.status = igraph_transitivity_local_undirected(&in.graph, &in.values, igraph_vss_all(), IGRAPH_TRANSITIVITY_NAN);
+        in.status = igraph_transitivity_local_undirected(&in.graph, &in.values, igraph_vss_all(),
+                                                         IGRAPH_TRANSITIVITY_NAN);
     return leave(&in, local, error);
 }
 
@@ -104,14 +114,16 @@ bool backend_assortativity(const vf_call *call, const graph *g, double *value, v
     return leave(&in, NULL, error);
 }
 
-bool backend_pagerank(const vf_call *call, const graph *g, double damping, double *ranks, vf_error *error) {
+bool backend_pagerank(const vf_call *call, const graph *g, double damping, double *ranks,
+                      vf_error *error) {
     visit in;
     if (enter(&in, call, g, 0) && g->nodes > 0)
         in.status = PAGERANK(&in.graph, &in.values, damping);
     return leave(&in, ranks, error);
 }
 
-bool backend_eigenvector(const vf_call *call, const graph *g, double *vector, double *value, vf_error *error) {
+bool backend_eigenvector(const vf_call *call, const graph *g, double *vector, double *value,
+                         vf_error *error) {
     visit in;
     igraph_arpack_options_t options;
     igraph_arpack_options_init(&options);
@@ -130,10 +142,12 @@ bool backend_count_cliques(const vf_call *call, const graph *g, double *maximal,
     return leave(&in, NULL, error);
 }
 
-bool backend_largest_cliques(const vf_call *call, const graph *g, GArray *members, double *count, vf_error *error) {
+bool backend_largest_cliques(const vf_call *call, const graph *g, GArray *members, double *count,
+                             vf_error *error) {
     visit in;
     igraph_vector_int_list_t cliques;
-    if (!enter(&in, call, g, 0) || (in.status = igraph_vector_int_list_init(&cliques, 0)) != IGRAPH_SUCCESS)
+    if (!enter(&in, call, g, 0) ||
+        (in.status = igraph_vector_int_list_init(&cliques, 0)) != IGRAPH_SUCCESS)
         return leave(&in, NULL, error);
     if (g->nodes > 0)
         in.status = igraph_largest_cliques(&in.graph, &cliques);
@@ -151,33 +165,45 @@ bool backend_largest_cliques(const vf_call *call, const graph *g, GArray *member
     return leave(&in, NULL, error);
 }
 
-bool backend_layout(const vf_call *call, const graph *g, layout_method method, uint64_t seed, double *points, vf_error *error) {
+bool backend_layout(const vf_call *call, const graph *g, layout_method method, uint64_t seed,
+                    double *points, vf_error *error) {
     enum { ROUNDS = 500, MOVES_PER_NODE = 50 };
     visit in;
     igraph_matrix_t found;
-    if (!enter(&in, call, g, seed) || (in.status = igraph_matrix_init(&found, 0, 2)) != IGRAPH_SUCCESS)
+    if (!enter(&in, call, g, seed) ||
+        (in.status = igraph_matrix_init(&found, 0, 2)) != IGRAPH_SUCCESS)
         return leave(&in, NULL, error);
     if (g->nodes > 0)
         in.status = method == LAYOUT_KAMADA_KAWAI
-                        ? igraph_layout_kamada_kawai(&in.graph, &found, false, (igraph_integer_t)MOVES_PER_NODE * g->nodes, 0, g->nodes, NULL, NULL, NULL, NULL, NULL)
-                        : igraph_layout_fruchterman_reingold(&in.graph, &found, false, ROUNDS, sqrt(g->nodes), IGRAPH_LAYOUT_AUTOGRID, NULL, NULL, NULL, NULL, NULL);
+                        ? igraph_layout_kamada_kawai(&in.graph, &found, false,
+                                                     (igraph_integer_t)MOVES_PER_NODE * g->nodes, 0,
+                                                     g->nodes, NULL, NULL, NULL, NULL, NULL)
+                        : igraph_layout_fruchterman_reingold(&in.graph, &found, false, ROUNDS,
+                                                             sqrt(g->nodes), IGRAPH_LAYOUT_AUTOGRID,
+                                                             NULL, NULL, NULL, NULL, NULL);
     for (size_t i = 0; in.status == IGRAPH_SUCCESS && i < 2 * (size_t)g->nodes; i++)
-        points[i] = MATRIX(found, (igraph_integer_t)(i % g->nodes), (igraph_integer_t)(i / g->nodes));
+        points[i] =
+            MATRIX(found, (igraph_integer_t)(i % g->nodes), (igraph_integer_t)(i / g->nodes));
     igraph_matrix_destroy(&found);
     return leave(&in, NULL, error);
 }
 
-vf_table *backend_random_graph(const vf_call *call, graph_family family, int64_t nodes, double mean_degree, uint64_t seed, vf_error *error) {
+vf_table *backend_random_graph(const vf_call *call, graph_family family, int64_t nodes,
+                               double mean_degree, uint64_t seed, vf_error *error) {
     visit in;
     const bool preferential = family == FAMILY_BARABASI_ALBERT;
     if (enter(&in, call, NULL, seed))
-        in.status = family == FAMILY_ERDOS_RENYI
-                        ? ERDOS_RENYI(&in.graph, nodes, llround((double)nodes * fmin(mean_degree, (double)nodes - 1) / 2))
-                        : igraph_barabasi_game(&in.graph, nodes, preferential, MAX(1, llround(mean_degree / 2)), NULL, true,
-                                               preferential ? 1e-9 : 1, false, IGRAPH_BARABASI_PSUMTREE, NULL);
+        in.status =
+            family == FAMILY_ERDOS_RENYI
+                ? ERDOS_RENYI(&in.graph, nodes,
+                              llround((double)nodes * fmin(mean_degree, (double)nodes - 1) / 2))
+                : igraph_barabasi_game(
+                      &in.graph, nodes, preferential, MAX(1, llround(mean_degree / 2)), NULL, true,
+                      preferential ? 1e-9 : 1, false, IGRAPH_BARABASI_PSUMTREE, NULL);
     in.has_graph = in.status == IGRAPH_SUCCESS;
     vf_auto(vf_table) edges = vf_table_new();
-    vf_column *sources = vf_table_add(edges, "source", VF_INT), *targets = vf_table_add(edges, "target", VF_INT);
+    vf_column *sources = vf_table_add(edges, "source", VF_INT),
+              *targets = vf_table_add(edges, "target", VF_INT);
     for (igraph_integer_t edge = 0; in.has_graph && edge < igraph_ecount(&in.graph); edge++) {
         vf_add_int(sources, MIN(IGRAPH_FROM(&in.graph, edge), IGRAPH_TO(&in.graph, edge)));
         vf_add_int(targets, MAX(IGRAPH_FROM(&in.graph, edge), IGRAPH_TO(&in.graph, edge)));

@@ -2,9 +2,9 @@
  * leaves the same string. So each length of what is left is a search of its own. For Hamming
  * distance the symbols are blanked instead.
  *
- * The hash is a sum of random numbers by (place, symbol), so with prefix sums the hash without places
- * p < q is first[p] + second[q]. Hashes are scattered to buckets that fit the cache, and the strings
- * that share one are then compared. */
+ * The hash is a sum of random numbers by (place, symbol), so with prefix sums the hash without
+ * places p < q is first[p] + second[q]. Hashes are scattered to buckets that fit the cache, and the
+ * strings that share one are then compared. */
 #include "network/lib/deletions.h"
 
 #include <vdjflow/vdjflow.h>
@@ -46,7 +46,9 @@ typedef struct {
 } buckets;
 
 static size_t variants(int length, int deleted) {
-    return deleted == 0 ? 1 : deleted == 1 ? (size_t)length : (size_t)length * (size_t)(length - 1) / 2;
+    return deleted == 0   ? 1
+           : deleted == 1 ? (size_t)length
+                          : (size_t)length * (size_t)(length - 1) / 2;
 }
 
 double deletions_work(const string_set *set, int limit) {
@@ -71,7 +73,8 @@ static inline void scatter(const buckets *out, uint64_t hash, uint32_t string) {
     g_array_append_val(out->spilled[bucket], one);
 }
 
-static void scatter_string(const search *find, uint32_t string, int deleted, const buckets *shared) {
+static void scatter_string(const search *find, uint32_t string, int deleted,
+                           const buckets *shared) {
     const buckets out = *shared;
     const uint8_t *codes = string_codes(find->set, string);
     const int length = string_length(find->set, string);
@@ -106,7 +109,8 @@ static void scatter_string(const search *find, uint32_t string, int deleted, con
 /* The strings that can have `left` symbols left are order[begin .. end). */
 static vf_range strings_for(const search *find, int left) {
     const int shortest = find->kind == METRIC_HAMMING && left > 0 ? left + find->limit : left;
-    return (vf_range){shortest > 0 ? find->ends[shortest - 1] : 0, find->ends[MIN(find->set->longest, left + find->limit)]};
+    return (vf_range){shortest > 0 ? find->ends[shortest - 1] : 0,
+                      find->ends[MIN(find->set->longest, left + find->limit)]};
 }
 
 typedef struct {
@@ -119,7 +123,8 @@ typedef struct {
 
 static void match_pair(const matcher *match, uint32_t a, uint32_t b) {
     const string_set *set = match->find->set;
-    if (MAX(string_length(set, a), string_length(set, b)) < match->longest || !strings_comparable(set, a, b))
+    if (MAX(string_length(set, a), string_length(set, b)) < match->longest ||
+        !strings_comparable(set, a, b))
         return;
     const int distance = strings_distance(set, a, b, match->find->kind, match->find->limit);
     if (distance <= match->find->limit)
@@ -151,7 +156,8 @@ static void match_bucket(matcher *match, const entry *entries, size_t count) {
     const entry *suspects = (const entry *)match->suspects->data;
     const uint32_t mask = (1U << g_bit_storage(2 * kept)) - 1;
     uint32_t *links = (uint32_t *)g_array_set_size(match->links, (guint)kept + 1)->data;
-    uint32_t *heads = memset(g_array_set_size(match->heads, mask + 1)->data, 0, (mask + 1) * sizeof *heads);
+    uint32_t *heads =
+        memset(g_array_set_size(match->heads, mask + 1)->data, 0, (mask + 1) * sizeof *heads);
     for (uint32_t i = 0; i < kept; i++) {
         uint32_t *head = &heads[suspects[i].tag & mask];
         for (uint32_t link = *head; link; link = links[link - 1])
@@ -171,23 +177,39 @@ static vf_table *run_task(void *context, vf_item item, vf_error *error) {
     const size_t capacity = (own->hashes / own->rounds / count / 8 * 33 / 32 + 8) / 2 * 16 + 8;
     g_autofree uint32_t *sizes = g_new0(uint32_t, count);
     g_autofree GArray **spilled = g_new0(GArray *, count);
-    const buckets out = {own->round, own->rounds, count, capacity, scratch_reserve(&find->entries[item.worker], count * capacity * sizeof(entry)), sizes, spilled};
+    const buckets out = {
+        own->round,
+        own->rounds,
+        count,
+        capacity,
+        scratch_reserve(&find->entries[item.worker], count * capacity * sizeof(entry)),
+        sizes,
+        spilled};
     const vf_range range = strings_for(find, own->length);
     for (size_t i = range.begin; i < range.end; i++) {
         __builtin_prefetch(&find->set->starts[find->order[MIN(i + 16, range.end - 1)]]);
-        __builtin_prefetch(string_codes(find->set, find->order[MIN(i + 8, range.end - 1)]) + own->length);
-        scatter_string(find, find->order[i], string_length(find->set, find->order[i]) - own->length, &out);
+        __builtin_prefetch(string_codes(find->set, find->order[MIN(i + 8, range.end - 1)]) +
+                           own->length);
+        scatter_string(find, find->order[i], string_length(find->set, find->order[i]) - own->length,
+                       &out);
     }
 
     vf_table *table = vf_table_new();
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(entry));
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) heads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    matcher match = {find, own->length > 0 ? own->length + find->limit : 0, vf_table_add(table, "edge", VF_INT), suspects, links, heads};
+    matcher match = {find,
+                     own->length > 0 ? own->length + find->limit : 0,
+                     vf_table_add(table, "edge", VF_INT),
+                     suspects,
+                     links,
+                     heads};
     for (size_t bucket = 0; bucket < count; bucket++) {
         const entry *entries = out.entries + bucket * capacity;
-        g_autoptr(GArray) all = spilled[bucket] ? g_array_append_vals(spilled[bucket], entries, sizes[bucket]) : NULL;
-        match_bucket(&match, all ? (const entry *)all->data : entries, all ? all->len : sizes[bucket]);
+        g_autoptr(GArray) all =
+            spilled[bucket] ? g_array_append_vals(spilled[bucket], entries, sizes[bucket]) : NULL;
+        match_bucket(&match, all ? (const entry *)all->data : entries,
+                     all ? all->len : sizes[bucket]);
     }
     vf_progress(find->call, "searching", item.index + 1, find->tasks->len);
     return table;
@@ -205,7 +227,8 @@ static void sort_by_length(search *find) {
 
 static int larger_first(const void *left, const void *right) {
     const task *a = left, *b = right;
-    return (a->hashes / a->rounds < b->hashes / b->rounds) - (a->hashes / a->rounds > b->hashes / b->rounds);
+    return (a->hashes / a->rounds < b->hashes / b->rounds) -
+           (a->hashes / a->rounds > b->hashes / b->rounds);
 }
 
 static void list_tasks(search *find) {
@@ -224,10 +247,12 @@ static void list_tasks(search *find) {
     g_array_sort(find->tasks, larger_first);
 }
 
-bool deletions_search(const vf_call *call, const string_set *set, metric kind, int limit, GPtrArray *found, vf_error *error) {
+bool deletions_search(const vf_call *call, const string_set *set, metric kind, int limit,
+                      GPtrArray *found, vf_error *error) {
     const size_t cells = (size_t)(set->longest + 2) * (size_t)(set->symbols + 1);
     g_autofree uint64_t *numbers = g_new(uint64_t, cells);
-    vf_rng rng = {{0x243F6A8885A308D3U, 0x13198A2E03707344U, 0xA4093822299F31D0U, 0x082EFA98EC4E6C89U}};
+    vf_rng rng = {
+        {0x243F6A8885A308D3U, 0x13198A2E03707344U, 0xA4093822299F31D0U, 0x082EFA98EC4E6C89U}};
     for (size_t i = 0; i < cells; i++)
         numbers[i] = vf_rng_bits(&rng);
     g_autofree uint32_t *order = g_new(uint32_t, set->count + 1);

@@ -10,6 +10,7 @@
 double deletions_work(const string_set *set, int limit);
 
 /* Adds tables of packed edges to `found`. An edge may come more than once. */
-bool deletions_search(const vf_call *call, const string_set *set, metric kind, int limit, GPtrArray *found, vf_error *error);
+bool deletions_search(const vf_call *call, const string_set *set, metric kind, int limit,
+                      GPtrArray *found, vf_error *error);
 
 #endif

@@ -62,7 +62,8 @@ graph *graph_subgraph(const graph *g, const uint32_t *nodes, uint32_t count) {
     return find_components(part);
 }
 
-/* The row of `ids` that each end names, sources first. Ids that are their own rows need no search. */
+/* The row of `ids` that each end names, sources first. Ids that are their own rows need no search.
+ */
 static uint32_t *resolve_ends(const vf_table *nodes, const vf_table *edges, vf_error *error) {
     vf_auto(vf_column) ids = vf_table_require(nodes, "node", VF_INT, error);
     const size_t count = vf_table_rows(nodes), links = vf_table_rows(edges);
@@ -71,18 +72,24 @@ static uint32_t *resolve_ends(const vf_table *nodes, const vf_table *edges, vf_e
         plain++;
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     for (size_t row = plain; ids && row < count; row++)
-        g_hash_table_insert(rows, GSIZE_TO_POINTER(vf_get_int(ids, row)), GSIZE_TO_POINTER(row + 1));
+        g_hash_table_insert(rows, GSIZE_TO_POINTER(vf_get_int(ids, row)),
+                            GSIZE_TO_POINTER(row + 1));
     g_autofree uint32_t *ends = ids ? g_new(uint32_t, 2 * links + 1) : NULL;
     for (size_t side = 0; ends && side < 2; side++) {
-        vf_auto(vf_column) column = vf_table_require(edges, side == 0 ? "source" : "target", VF_INT, error);
+        vf_auto(vf_column) column =
+            vf_table_require(edges, side == 0 ? "source" : "target", VF_INT, error);
         if (!column)
             return NULL;
         for (size_t link = 0; link < links; link++) {
             const int64_t id = vf_get_int(column, link);
-            const size_t row = id >= 0 && (size_t)id < plain ? (size_t)id + 1 : GPOINTER_TO_SIZE(g_hash_table_lookup(rows, GSIZE_TO_POINTER(id)));
+            const size_t row =
+                id >= 0 && (size_t)id < plain
+                    ? (size_t)id + 1
+                    : GPOINTER_TO_SIZE(g_hash_table_lookup(rows, GSIZE_TO_POINTER(id)));
             char place[1024];
             if (row == 0 || vf_is_null(column, link)) {
-                vf_error_set(error, "%s: this edge names a node that 'nodes' lacks", vf_table_locate(edges, link, place, sizeof place));
+                vf_error_set(error, "%s: this edge names a node that 'nodes' lacks",
+                             vf_table_locate(edges, link, place, sizeof place));
                 return NULL;
             }
             ends[side * links + link] = (uint32_t)(row - 1);
@@ -96,7 +103,9 @@ static bool check_simple(const graph *g, vf_error *error) {
     for (uint32_t node = 0; node < g->nodes; node++) {
         FOR_EACH_NEIGHBOUR (other, g, node) {
             if (seen_from[*other] == node)
-                return vf_fail(error, "'edges' joins the nodes in rows %u and %u twice, or a node to itself", node + 1, *other + 1);
+                return vf_fail(
+                    error, "'edges' joins the nodes in rows %u and %u twice, or a node to itself",
+                    node + 1, *other + 1);
             seen_from[*other] = node;
         }
     }

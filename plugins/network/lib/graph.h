@@ -27,13 +27,17 @@ void graph_free(graph *g);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(graph, graph_free)
 
 static inline size_t graph_edges(const graph *g) { return g->starts[g->nodes] / 2; }
-static inline uint32_t graph_degree(const graph *g, uint32_t node) { return (uint32_t)(g->starts[node + 1] - g->starts[node]); }
+static inline uint32_t graph_degree(const graph *g, uint32_t node) {
+    return (uint32_t)(g->starts[node + 1] - g->starts[node]);
+}
 
 #define FOR_EACH_NEIGHBOUR(other, g, node)                                                         \
-    for (const uint32_t *other = (g)->neighbours + (g)->starts[node], *end_ = (g)->neighbours + (g)->starts[(node) + 1]; (other) < end_; (other)++)
+    for (const uint32_t *other = (g)->neighbours + (g)->starts[node],                              \
+                        *end_ = (g)->neighbours + (g)->starts[(node) + 1];                         \
+         (other) < end_; (other)++)
 
-/* Breadth-first search. depths[] must be NO_NODE over the source's component. Returns how many nodes
- * it put in `order`. */
+/* Breadth-first search. depths[] must be NO_NODE over the source's component. Returns how many
+ * nodes it put in `order`. */
 uint32_t graph_search(const graph *g, uint32_t source, uint32_t *depths, uint32_t *order);
 
 /* An array of NO_NODE, a place for each node. The caller frees it. */

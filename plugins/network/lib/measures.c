@@ -6,16 +6,20 @@
 #include "network/lib/paths.h"
 #include "network/lib/spectral.h"
 
-const char *const MEASURE_NAMES[] = {"degree", "component", "neighborhood_size", "coreness", "transitivity", "assortativity",
-                                     "eigenvector", "authority", "pagerank", "closeness", "harmonic", "betweenness",
-                                     "diameter", "clique_number", "maximal_cliques", "all", NULL};
+const char *const MEASURE_NAMES[] = {
+    "degree",        "component",   "neighborhood_size", "coreness",      "transitivity",
+    "assortativity", "eigenvector", "authority",         "pagerank",      "closeness",
+    "harmonic",      "betweenness", "diameter",          "clique_number", "maximal_cliques",
+    "all",           NULL};
 
 static const double DAMPING = 0.85;
 
 unsigned measures_wanted(const vf_call *call) {
     unsigned wanted = 0;
     for (size_t i = 0; i < vf_count(call, "measures"); i++)
-        wanted |= vf_choice_at(call, "measures", i) == MEASURE_COUNT ? ~0U : 1U << vf_choice_at(call, "measures", i);
+        wanted |= vf_choice_at(call, "measures", i) == MEASURE_COUNT
+                      ? ~0U
+                      : 1U << vf_choice_at(call, "measures", i);
     return wanted;
 }
 
@@ -29,7 +33,8 @@ typedef struct {
 
 static bool wants(const measuring *work, measure which) { return work->wanted >> which & 1; }
 
-static void add_numbers(vf_table *table, const char *name, vf_type type, const double *values, size_t count) {
+static void add_numbers(vf_table *table, const char *name, vf_type type, const double *values,
+                        size_t count) {
     vf_column *column = table ? vf_table_add(table, name, type) : NULL;
     for (size_t i = 0; column && type == VF_INT && i < count; i++)
         vf_add_int(column, (int64_t)values[i]);
@@ -67,7 +72,8 @@ static void measure_degrees(const measuring *work) {
         overall(work, "mean_degree", VF_FLOAT, ratio(ends, n));
         overall(work, "max_degree", VF_INT, most);
         overall(work, "density", VF_FLOAT, ratio(ends, n * (n - 1)));
-        overall(work, "centralization", VF_FLOAT, n > 2 ? (n * most - ends) / ((n - 1) * (n - 2)) : NAN);
+        overall(work, "centralization", VF_FLOAT,
+                n > 2 ? (n * most - ends) / ((n - 1) * (n - 2)) : NAN);
     }
     if (wants(work, MEASURE_NEIGHBORHOOD))
         per_node(work, "neighborhood_size", VF_INT, work->second);
@@ -87,7 +93,8 @@ static void measure_components(const measuring *work) {
     overall(work, "components", VF_INT, g->components);
     overall(work, "isolated", VF_INT, isolated);
     overall(work, "largest_component", VF_INT, largest(work->second, g->nodes));
-    overall(work, "largest_component_fraction", VF_FLOAT, ratio(largest(work->second, g->nodes), g->nodes));
+    overall(work, "largest_component_fraction", VF_FLOAT,
+            ratio(largest(work->second, g->nodes), g->nodes));
 }
 
 /* A clique of size k lies in the (k - 1)-core, so the top core's cliques say how deep to look. */
@@ -95,7 +102,8 @@ static bool measure_largest_clique(const measuring *work, const double *cores, v
     g_autofree uint32_t *nodes = graph_unmarked(work->g);
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     double cliques = 0;
-    for (double least = largest(cores, work->g->nodes), searched = INFINITY; least < searched; least = fmax(0, members->len - 1.0)) {
+    for (double least = largest(cores, work->g->nodes), searched = INFINITY; least < searched;
+         least = fmax(0, members->len - 1.0)) {
         uint32_t count = 0;
         for (uint32_t node = 0; node < work->g->nodes; node++)
             if (cores[node] >= least)
@@ -107,9 +115,11 @@ static bool measure_largest_clique(const measuring *work, const double *cores, v
     }
     overall(work, "clique_number", VF_INT, members->len);
     overall(work, "largest_cliques", VF_INT, cliques);
-    vf_column *list = work->out->names ? vf_table_add(work->out->summary, "largest_clique", VF_INT_LIST) : NULL;
+    vf_column *list =
+        work->out->names ? vf_table_add(work->out->summary, "largest_clique", VF_INT_LIST) : NULL;
     for (guint i = 0; list && i < members->len; i++)
-        vf_add_cell(vf_list_items(list), work->out->names, nodes[g_array_index(members, uint32_t, i)]);
+        vf_add_cell(vf_list_items(list), work->out->names,
+                    nodes[g_array_index(members, uint32_t, i)]);
     if (list)
         vf_list_end(list);
     return true;
@@ -181,7 +191,8 @@ static void measure_closeness(const measuring *work) {
     if (wants(work, MEASURE_CLOSENESS))
         per_node_estimate(work, "closeness", work->first);
     per_node_estimate(work, "harmonic", work->second);
-    overall(work, work->out->sample > 0 ? "mean_path_length_estimate" : "mean_path_length", VF_FLOAT, ratio(total, pairs));
+    overall(work, work->out->sample > 0 ? "mean_path_length_estimate" : "mean_path_length",
+            VF_FLOAT, ratio(total, pairs));
 }
 
 static bool measure_singles(const measuring *work, vf_error *error) {
@@ -204,15 +215,18 @@ static bool measure_singles(const measuring *work, vf_error *error) {
     return true;
 }
 
-bool measures_compute(const vf_call *call, const graph *g, unsigned wanted, const measure_output *out, vf_error *error) {
+bool measures_compute(const vf_call *call, const graph *g, unsigned wanted,
+                      const measure_output *out, vf_error *error) {
     g_autofree double *room = g_new0(double, 2 * (size_t)g->nodes + 1);
     const measuring work = {call, g, wanted, out, room, room + g->nodes};
     measure_degrees(&work);
     if (wants(&work, MEASURE_COMPONENT) || wants(&work, MEASURE_CLOSENESS))
         measure_components(&work);
-    if (((wants(&work, MEASURE_CORENESS) || wants(&work, MEASURE_CLIQUE_NUMBER)) && !measure_cores(&work, error)) ||
+    if (((wants(&work, MEASURE_CORENESS) || wants(&work, MEASURE_CLIQUE_NUMBER)) &&
+         !measure_cores(&work, error)) ||
         (wants(&work, MEASURE_TRANSITIVITY) && !measure_transitivity(&work, error)) ||
-        ((wants(&work, MEASURE_EIGENVECTOR) || wants(&work, MEASURE_AUTHORITY)) && !measure_spectrum(&work, error)) ||
+        ((wants(&work, MEASURE_EIGENVECTOR) || wants(&work, MEASURE_AUTHORITY)) &&
+         !measure_spectrum(&work, error)) ||
         !measure_singles(&work, error))
         return false;
     if (wants(&work, MEASURE_CLOSENESS) || wants(&work, MEASURE_HARMONIC))

@@ -9,8 +9,17 @@
 #include "lib/tally.h"
 
 typedef enum { SAME_V, SAME_J, SAME_LENGTH } same_choice;
-typedef enum { ROW_NODE, ROW_REPEAT, ROW_EMPTY, ROW_STOP, ROW_FRAMESHIFT, ROW_NO_GENE, ROW_OUTCOMES } row_outcome;
-static const char *const OUTCOMES[] = {"nodes", "repeats of a node", "empty", "with a stop", "with a frameshift", "without a gene call"};
+typedef enum {
+    ROW_NODE,
+    ROW_REPEAT,
+    ROW_EMPTY,
+    ROW_STOP,
+    ROW_FRAMESHIFT,
+    ROW_NO_GENE,
+    ROW_OUTCOMES
+} row_outcome;
+static const char *const OUTCOMES[] = {"nodes",       "repeats of a node", "empty",
+                                       "with a stop", "with a frameshift", "without a gene call"};
 
 static bool wants_same(const vf_call *call, same_choice what) {
     for (size_t i = 0; i < vf_count(call, "same"); i++)
@@ -20,7 +29,8 @@ static bool wants_same(const vf_call *call, same_choice what) {
 }
 
 bool nodes_check(const vf_call *call, vf_error *error) {
-    return vf_has(call, "reads") != vf_has(call, "pooled") || vf_fail(error, "give 'reads', or else 'pooled'");
+    return vf_has(call, "reads") != vf_has(call, "pooled") ||
+           vf_fail(error, "give 'reads', or else 'pooled'");
 }
 
 /* The rows that can be nodes. */
@@ -58,17 +68,24 @@ static bool list_candidates(candidates *all, const vf_call *call, vf_error *erro
     for (same_choice what = SAME_V; what <= SAME_J; what++) {
         calls[what] = wants_same(call, what) ? text_column(all->reads, call_columns[what]) : NULL;
         if (wants_same(call, what) && !calls[what])
-            return vf_fail(error, "'same' needs a %s column; run annotate first", call_columns[what]);
+            return vf_fail(error, "'same' needs a %s column; run annotate first",
+                           call_columns[what]);
     }
-    const bool residues = g_str_has_suffix(vf_string(call, "column"), "_aa"), by_length = wants_same(call, SAME_LENGTH);
-    uint32_t *rows = (uint32_t *)g_array_set_size(all->rows, (guint)vf_table_rows(all->reads))->data;
+    const bool residues = g_str_has_suffix(vf_string(call, "column"), "_aa"),
+               by_length = wants_same(call, SAME_LENGTH);
+    uint32_t *rows =
+        (uint32_t *)g_array_set_size(all->rows, (guint)vf_table_rows(all->reads))->data;
     guint kept = 0;
     for (uint32_t row = 0; row < all->rows->len; row++) {
         const vf_text text = vf_get_text(all->texts, row);
         const junction_class class = residues ? residues_class(text) : JUNCTION_PRODUCTIVE;
         uint64_t stratum = by_length ? (uint64_t)g_utf8_strlen(text.data, (gssize)text.size) : 0;
-        if (text.size == 0 || !junction_is_open(class) || (all->strata && !hash_genes(calls, row, &stratum))) {
-            all->tally[text.size == 0 ? ROW_EMPTY : class == JUNCTION_STOP ? ROW_STOP : class == JUNCTION_OUT_OF_FRAME ? ROW_FRAMESHIFT : ROW_NO_GENE]++;
+        if (text.size == 0 || !junction_is_open(class) ||
+            (all->strata && !hash_genes(calls, row, &stratum))) {
+            all->tally[text.size == 0                   ? ROW_EMPTY
+                       : class == JUNCTION_STOP         ? ROW_STOP
+                       : class == JUNCTION_OUT_OF_FRAME ? ROW_FRAMESHIFT
+                                                        : ROW_NO_GENE]++;
             continue;
         }
         rows[kept++] = row;
@@ -82,7 +99,8 @@ static bool list_candidates(candidates *all, const vf_call *call, vf_error *erro
 }
 
 /* How many samples hold each node. */
-static vf_column *count_samples(const vf_column *ids, const candidates *all, const uint32_t *numbers, size_t count) {
+static vf_column *count_samples(const vf_column *ids, const candidates *all,
+                                const uint32_t *numbers, size_t count) {
     g_autofree size_t *latest = g_new0(size_t, count + 1);
     g_autofree int64_t *samples = g_new0(int64_t, count + 1);
     const uint32_t *rows = (const uint32_t *)all->rows->data;
@@ -96,8 +114,9 @@ static vf_column *count_samples(const vf_column *ids, const candidates *all, con
     return column;
 }
 
-static bool describe_nodes(node_set *nodes, const vf_call *call, const candidates *all, const uint32_t *numbers,
-                           const uint32_t *first_rows, size_t count, vf_error *error) {
+static bool describe_nodes(node_set *nodes, const vf_call *call, const candidates *all,
+                           const uint32_t *numbers, const uint32_t *first_rows, size_t count,
+                           vf_error *error) {
     vf_auto(vf_column) counts = NULL;
     if (!optional_column(all->reads, "duplicate_count", VF_INT, &counts, error))
         return false;
@@ -105,18 +124,23 @@ static bool describe_nodes(node_set *nodes, const vf_call *call, const candidate
     for (size_t node = 0; node < count; node++)
         values[node] = (int64_t)node;
     vf_add_ints(vf_table_add(nodes->table, "node", VF_INT), values, count);
-    vf_table_set(nodes->table, vf_string(call, "column"), VF_DATA, vf_column_take(all->texts, first_rows, count));
+    vf_table_set(nodes->table, vf_string(call, "column"), VF_DATA,
+                 vf_column_take(all->texts, first_rows, count));
     memset(values, 0, count * sizeof *values);
     for (guint i = 0; i < all->rows->len; i++)
-        if (__builtin_add_overflow(values[numbers[i]], count_cell(counts, g_array_index(all->rows, uint32_t, i)), &values[numbers[i]]))
+        if (__builtin_add_overflow(values[numbers[i]],
+                                   count_cell(counts, g_array_index(all->rows, uint32_t, i)),
+                                   &values[numbers[i]]))
             return vf_fail(error, "duplicate_count sums to more than 64 bits hold");
     vf_add_ints(vf_table_add(nodes->table, "duplicate_count", VF_INT), values, count);
     static const char *const calls[] = {"v_call", "j_call"};
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
         if (text_column(all->reads, calls[i]))
-            vf_table_set(nodes->table, calls[i], VF_DATA, vf_column_take(text_column(all->reads, calls[i]), first_rows, count));
+            vf_table_set(nodes->table, calls[i], VF_DATA,
+                         vf_column_take(text_column(all->reads, calls[i]), first_rows, count));
     if (vf_has(call, "pooled") && text_column(all->reads, "sample_id"))
-        vf_table_set(nodes->table, "samples", VF_DATA, count_samples(text_column(all->reads, "sample_id"), all, numbers, count));
+        vf_table_set(nodes->table, "samples", VF_DATA,
+                     count_samples(text_column(all->reads, "sample_id"), all, numbers, count));
     vf_column *sets = all->sides ? vf_table_add(nodes->table, "set", VF_TEXT) : NULL;
     for (size_t node = 0; sets && node < count; node++) {
         vf_add_view(sets, vf_text_of(first_rows[node] < all->second_set ? "reads" : "against"));
@@ -130,7 +154,8 @@ static bool number_nodes(node_set *nodes, const vf_call *call, candidates *all, 
     vf_auto(vf_column) texts = vf_column_take(all->texts, (const uint32_t *)all->rows->data, rows);
     const vf_column *identity[] = {texts, all->strata ? all->strata : all->sides, all->sides};
     g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
-    const size_t count = vf_number_distinct(identity, 1 + (all->strata != NULL) + (all->sides != NULL), numbers);
+    const size_t count =
+        vf_number_distinct(identity, 1 + (all->strata != NULL) + (all->sides != NULL), numbers);
     g_autofree uint32_t *firsts = g_new(uint32_t, count + 1);
     for (size_t i = rows; i-- > 0;)
         firsts[numbers[i]] = (uint32_t)i;
@@ -156,16 +181,24 @@ static bool number_nodes(node_set *nodes, const vf_call *call, candidates *all, 
 
 bool nodes_make(node_set *nodes, vf_call *call, vf_error *error) {
     *nodes = (node_set){vf_table_new(), .kind = (metric)vf_choice(call, "metric")};
-    const vf_table *sets[] = {vf_input(call, vf_has(call, "pooled") ? "pooled" : "reads"), vf_input(call, "against")};
+    const vf_table *sets[] = {vf_input(call, vf_has(call, "pooled") ? "pooled" : "reads"),
+                              vf_input(call, "against")};
     const char *column = vf_string(call, "column");
     for (size_t i = 0; i < 2 && sets[i]; i++)
         if (!vf_table_find(sets[i], column))
-            return vf_fail(error, "the reads have no column '%s'; run annotate first, or set 'column'", column);
+            return vf_fail(error,
+                           "the reads have no column '%s'; run annotate first, or set 'column'",
+                           column);
     vf_auto(vf_table) reads = vf_table_concat(sets, sets[1] ? 2 : 1);
     vf_auto(vf_column) texts = vf_table_require(reads, column, VF_TEXT, error);
-    g_auto(candidates) all = {reads, texts, vf_table_rows(sets[0]), g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                              vf_has(call, "same") ? vf_column_new(VF_INT) : NULL, sets[1] ? vf_column_new(VF_BOOL) : NULL};
-    if (!texts || !require_one_locus(reads, error) || !list_candidates(&all, call, error) || !number_nodes(nodes, call, &all, error))
+    g_auto(candidates) all = {reads,
+                              texts,
+                              vf_table_rows(sets[0]),
+                              g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                              vf_has(call, "same") ? vf_column_new(VF_INT) : NULL,
+                              sets[1] ? vf_column_new(VF_BOOL) : NULL};
+    if (!texts || !require_one_locus(reads, error) || !list_candidates(&all, call, error) ||
+        !number_nodes(nodes, call, &all, error))
         return false;
     g_autofree char *account = tally_describe(OUTCOMES, all.tally, ROW_OUTCOMES);
     vf_log(call, "%s", account);

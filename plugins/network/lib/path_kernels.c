@@ -1,12 +1,15 @@
-/* Breadth-first search with a bit per source:  next(v) = (or over neighbours u of frontier(u)) & ~seen(v).
+/* Breadth-first search with a bit per source:  next(v) = (or over neighbours u of frontier(u)) &
+ * ~seen(v).
  *
- * Brandes' algorithm with a lane per source. Level by level, and for the lanes in which v is on that level,
+ * Brandes' algorithm with a lane per source. Level by level, and for the lanes in which v is on
+ * that level,
  *
  *   paths(v) = sum over neighbours u of paths(u)
  *   share(v) = weight(v) / paths(v) + sum over neighbours u of share(u)
  *
  * going out and then back. The sums need no test of u's level: a level is stored only when it is
- * complete, so the other neighbours are still zero in those lanes. v's dependency is paths(v) times the second sum. */
+ * complete, so the other neighbours are still zero in those lanes. v's dependency is paths(v) times
+ * the second sum. */
 #include "network/lib/path_kernels.h"
 
 #include "lib/vectors.h"
@@ -18,7 +21,8 @@ typedef struct {
 } source_set;
 
 /* Returns how many sources reach the node for the first time. */
-static inline int advance(const graph *g, uint32_t node, const source_set *frontier, source_set *seen, source_set *next) {
+static inline int advance(const graph *g, uint32_t node, const source_set *frontier,
+                          source_set *seen, source_set *next) {
     source_set reached = {{{0}}};
     FOR_EACH_NEIGHBOUR (other, g, node)
         for (int i = 0; i < SET_VECTORS; i++)
@@ -34,15 +38,18 @@ static inline int advance(const graph *g, uint32_t node, const source_set *front
 
 static void distances(const graph *g, const source_batch *batch, scratch *room, double *sums) {
     const size_t nodes = g->nodes, begin = batch->begin, size = batch->end - begin;
-    source_set *seen = scratch_reserve(room, nodes * (3 * sizeof(source_set) + 3 * sizeof(uint32_t)));
+    source_set *seen =
+        scratch_reserve(room, nodes * (3 * sizeof(source_set) + 3 * sizeof(uint32_t)));
     source_set *frontier = seen + nodes, *next = frontier + nodes;
-    uint32_t *stamps = (uint32_t *)(next + nodes), *active = stamps + nodes, *touched = active + nodes;
+    uint32_t *stamps = (uint32_t *)(next + nodes), *active = stamps + nodes,
+             *touched = active + nodes;
     memset(seen + begin, 0, size * sizeof *seen);
     memset(frontier + begin, 0, size * sizeof *frontier);
     memset(stamps + begin, 0, size * sizeof *stamps);
     for (uint32_t lane = 0; lane < batch->count; lane++) {
         const uint32_t source = active[lane] = batch->sources[lane];
-        ((uint64_t *)&seen[source])[lane / 64] = ((uint64_t *)&frontier[source])[lane / 64] = (uint64_t)1 << lane % 64;
+        ((uint64_t *)&seen[source])[lane / 64] = ((uint64_t *)&frontier[source])[lane / 64] =
+            (uint64_t)1 << lane % 64;
     }
     for (uint32_t depth = 1, count = batch->count; count > 0; depth++) {
         for (uint32_t i = 0; i < count; i++)
@@ -50,7 +57,8 @@ static void distances(const graph *g, const source_batch *batch, scratch *room, 
                 stamps[*other] = depth;
         uint32_t found = 0;
         for (uint32_t node = batch->begin; node < batch->end; node++) {
-            const int reached = stamps[node] == depth ? advance(g, node, frontier, &seen[node], &next[found]) : 0;
+            const int reached =
+                stamps[node] == depth ? advance(g, node, frontier, &seen[node], &next[found]) : 0;
             if (reached == 0)
                 continue;
             sums[2 * (size_t)node] += (double)reached * depth;
@@ -112,7 +120,8 @@ static size_t count_paths(const brandes *run, size_t sources) {
         for (size_t at = begin; at < end; at++) {
             const uint16_t lanes = run->visits[at].lanes;
             FOR_EACH_NEIGHBOUR (other, run->g, run->visits[at].node) {
-                const uint16_t fresh = lanes & (uint16_t)~run->seen[*other], before = run->arriving[*other];
+                const uint16_t fresh = lanes & (uint16_t)~run->seen[*other],
+                               before = run->arriving[*other];
                 run->visits[next].node = *other;
                 next += fresh && !before;
                 run->arriving[*other] = before | fresh;
@@ -153,9 +162,12 @@ static void share_back(const brandes *run, size_t sources, size_t visits, const 
     }
 }
 
-static void dependencies(const graph *g, const double *weights, const source_batch *batch, scratch *room, double *sums) {
+static void dependencies(const graph *g, const double *weights, const source_batch *batch,
+                         scratch *room, double *sums) {
     const size_t nodes = (size_t)g->nodes + 1, begin = batch->begin, size = batch->end - begin;
-    brandes run = {g, scratch_reserve(room, nodes * (3 * sizeof(lane_values) + BRANDES_SOURCES * sizeof(visit) + 2 * sizeof(uint16_t)))};
+    brandes run = {
+        g, scratch_reserve(room, nodes * (3 * sizeof(lane_values) +
+                                          BRANDES_SOURCES * sizeof(visit) + 2 * sizeof(uint16_t)))};
     run.shares = run.paths + nodes;
     run.waiting = run.shares + nodes;
     run.visits = (visit *)(run.waiting + nodes);

@@ -19,7 +19,8 @@ typedef struct {
     /* Adds to sums[2 * node] the distances from the sources, and to the next their reciprocals. */
     void (*distances)(const graph *g, const source_batch *batch, scratch *room, double *sums);
     /* Adds each node's dependency, where a node counts as weights[node] ends of paths. */
-    void (*dependencies)(const graph *g, const double *weights, const source_batch *batch, scratch *room, double *sums);
+    void (*dependencies)(const graph *g, const double *weights, const source_batch *batch,
+                         scratch *room, double *sums);
 } path_kernels;
 
 VF_SIMD_DECLARE(const path_kernels, path_kernels);

@@ -1,5 +1,6 @@
-/* Renumbers a graph so that near nodes are consecutive, and deals batches of sources to the kernels.
- * Sources that are near each other reach a node at nearly the same depth, and so share the work. */
+/* Renumbers a graph so that near nodes are consecutive, and deals batches of sources to the
+ * kernels. Sources that are near each other reach a node at nearly the same depth, and so share the
+ * work. */
 #include "network/lib/paths.h"
 
 #include <stdatomic.h>
@@ -48,7 +49,9 @@ static uint32_t *cluster_nodes(const graph *g, uint32_t *count) {
     g_autofree bool *placed = g_new0(bool, g->nodes + 1);
     clustering all = {g, graph_unmarked(g), queue, stamps, placed, 0};
     for (uint32_t first = 0; first < g->nodes; first++) {
-        const uint32_t size = depths[first] == NO_NODE && graph_degree(g, first) > 0 ? graph_search(g, first, depths, seeds) : 0;
+        const uint32_t size = depths[first] == NO_NODE && graph_degree(g, first) > 0
+                                  ? graph_search(g, first, depths, seeds)
+                                  : 0;
         for (uint32_t i = 0; i < size; i++)
             if (!placed[seeds[i]])
                 place_near(&all, seeds[i]);
@@ -64,7 +67,7 @@ typedef struct {
     uint32_t *originals; /* of its nodes */
     uint32_t *firsts;    /* of its components */
     GArray *sources;
-    double *scales;      /* for each component: its nodes over its sources */
+    double *scales;        /* for each component: its nodes over its sources */
     const double *weights; /* for betweenness; NULL for distances */
     size_t batch_size, items;
     scratch_set rooms;
@@ -72,7 +75,8 @@ typedef struct {
 } traversal;
 
 static int compare_nodes(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 static void traversal_start(traversal *work, const vf_call *call, const graph *g, size_t sample) {
@@ -96,7 +100,8 @@ static void traversal_start(traversal *work, const vf_call *call, const graph *g
             continue;
         vf_rng rng = vf_random(call, component);
         vf_rng_sample(&rng, &g_array_index(work->sources, uint32_t, start), size, taken);
-        qsort(&g_array_index(work->sources, uint32_t, start), taken, sizeof(uint32_t), compare_nodes);
+        qsort(&g_array_index(work->sources, uint32_t, start), taken, sizeof(uint32_t),
+              compare_nodes);
         g_array_set_size(work->sources, start + taken);
     }
 }
@@ -121,7 +126,8 @@ static void run_item(void *context, vf_item item, double *sums) {
         const source_batch batch = {sources, count, work->firsts[work->g->component[sources[0]]],
                                     work->firsts[work->g->component[sources[count - 1]] + 1]};
         if (work->weights)
-            work->kernels->dependencies(work->g, work->weights, &batch, &work->rooms.blocks[item.worker], sums);
+            work->kernels->dependencies(work->g, work->weights, &batch,
+                                        &work->rooms.blocks[item.worker], sums);
         else
             work->kernels->distances(work->g, &batch, &work->rooms.blocks[item.worker], sums);
         vf_progress(work->call, work->weights ? "betweenness" : "closeness", ++work->done, batches);
@@ -131,7 +137,8 @@ static void run_item(void *context, vf_item item, double *sums) {
 /* `width` sums for each node of the renumbered graph. The caller frees them. */
 static double *traverse(traversal *work, size_t batch_size, size_t width) {
     work->batch_size = batch_size;
-    work->items = CLAMP(vf_chunks(work->sources->len, batch_size) / BATCHES_PER_ITEM, 1, MOST_ITEMS);
+    work->items =
+        CLAMP(vf_chunks(work->sources->len, batch_size) / BATCHES_PER_ITEM, 1, MOST_ITEMS);
     double *sums = g_new0(double, width * work->g->nodes + 1);
     vf_sum(work->call, work->items, run_item, work, width * work->g->nodes, sums);
     for (size_t i = 0; i < width * work->g->nodes; i++)
@@ -139,7 +146,8 @@ static double *traverse(traversal *work, size_t batch_size, size_t width) {
     return sums;
 }
 
-void distance_sums(const vf_call *call, const graph *g, size_t sample, double *distances, double *reciprocals) {
+void distance_sums(const vf_call *call, const graph *g, size_t sample, double *distances,
+                   double *reciprocals) {
     g_auto(traversal) work = {0};
     traversal_start(&work, call, g, sample);
     g_autofree double *sums = traverse(&work, SEARCH_SOURCES, 2);
@@ -151,8 +159,8 @@ void distance_sums(const vf_call *call, const graph *g, size_t sample, double *d
     }
 }
 
-/* Takes leaves off until none is left, and scores the paths that start in those trees. A node's weight
- * is then itself and what hung from it. Returns the nodes that remain, and sets *count. */
+/* Takes leaves off until none is left, and scores the paths that start in those trees. A node's
+ * weight is then itself and what hung from it. Returns the nodes that remain, and sets *count. */
 static uint32_t *peel_trees(const graph *g, double *weights, double *scores, uint32_t *count) {
     g_autofree uint32_t *degrees = graph_unmarked(g);
     for (uint32_t node = 0; node < g->nodes; node++) {
@@ -201,7 +209,8 @@ typedef struct {
 
 /* Takes and Kosters: a search from v bounds every eccentricity, max(d, e(v) - d) <= e <= e(v) + d.
  * Sources alternate between the most central node and the one that might be the most remote. */
-static uint32_t component_diameter(const graph *g, uint32_t source, const eccentricities *all, uint32_t longest) {
+static uint32_t component_diameter(const graph *g, uint32_t source, const eccentricities *all,
+                                   uint32_t longest) {
     for (bool central = false; source != NO_NODE; central = !central) {
         const uint32_t size = graph_search(g, source, all->depths, all->order);
         const uint32_t reach = all->depths[all->order[size - 1]];
@@ -212,11 +221,13 @@ static uint32_t component_diameter(const graph *g, uint32_t source, const eccent
             all->depths[node] = NO_NODE;
             all->lower[node] = MAX(all->lower[node], MAX(depth, reach - depth));
             all->upper[node] = MIN(all->upper[node], reach + depth);
-            if (all->upper[node] > longest && (remote == NO_NODE || all->upper[node] >= all->upper[remote]))
+            if (all->upper[node] > longest &&
+                (remote == NO_NODE || all->upper[node] >= all->upper[remote]))
                 remote = node;
             if (all->lower[node] < all->upper[node] &&
                 (middle == NO_NODE || all->lower[node] < all->lower[middle] ||
-                 (all->lower[node] == all->lower[middle] && graph_degree(g, node) > graph_degree(g, middle))))
+                 (all->lower[node] == all->lower[middle] &&
+                  graph_degree(g, node) > graph_degree(g, middle))))
                 middle = node;
         }
         source = central && remote != NO_NODE && middle != NO_NODE ? middle : remote;
@@ -232,6 +243,7 @@ uint32_t diameter(const graph *g) {
     uint32_t longest = 0;
     for (uint32_t node = 0; node < g->nodes; node++)
         if (upper[node] == NO_NODE && g->sizes[g->component[node]] > longest + 1)
-            longest = component_diameter(g, node, &(eccentricities){depths, order, lower, upper}, longest);
+            longest = component_diameter(g, node, &(eccentricities){depths, order, lower, upper},
+                                         longest);
     return longest;
 }

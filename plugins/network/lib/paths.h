@@ -9,7 +9,8 @@
 /* In each function, `sample` > 0 estimates a larger component from that many random sources. */
 
 /* For each node, the sums of distance and of 1 / distance over the rest of its component. */
-void distance_sums(const vf_call *call, const graph *g, size_t sample, double *distances, double *reciprocals);
+void distance_sums(const vf_call *call, const graph *g, size_t sample, double *distances,
+                   double *reciprocals);
 
 /* Unnormalised, with each pair once. */
 void betweenness(const vf_call *call, const graph *g, size_t sample, double *scores);

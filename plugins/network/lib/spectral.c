@@ -18,8 +18,10 @@ static double eigenvalue_bound(const graph *g, const uint32_t *nodes, uint32_t c
     return sqrt(most);
 }
 
-/* A graph on one component, without a pass over all nodes. `places` has each node's position in it. */
-static graph component_graph(const graph *g, const uint32_t *nodes, uint32_t count, uint32_t *places, GArray *starts, GArray *neighbours) {
+/* A graph on one component, without a pass over all nodes. `places` has each node's position in it.
+ */
+static graph component_graph(const graph *g, const uint32_t *nodes, uint32_t count,
+                             uint32_t *places, GArray *starts, GArray *neighbours) {
     for (uint32_t i = 0; i < count; i++)
         places[nodes[i]] = i;
     g_array_set_size(starts, 1);
@@ -29,12 +31,14 @@ static graph component_graph(const graph *g, const uint32_t *nodes, uint32_t cou
             g_array_append_val(neighbours, places[*other]);
         g_array_append_vals(starts, &(size_t){neighbours->len}, 1);
     }
-    return (graph){.nodes = count, .starts = (size_t *)starts->data, .neighbours = (uint32_t *)neighbours->data};
+    return (graph){.nodes = count,
+                   .starts = (size_t *)starts->data,
+                   .neighbours = (uint32_t *)neighbours->data};
 }
 
 /* In a bipartite component A'A has an eigenvector on each side. */
-static void project(const graph *g, const uint32_t *nodes, uint32_t count, const uint32_t *depths, const double *vector,
-                    double *eigenvector, double *authority) {
+static void project(const graph *g, const uint32_t *nodes, uint32_t count, const uint32_t *depths,
+                    const double *vector, double *eigenvector, double *authority) {
     double sums[2] = {0}, squares[2] = {0};
     bool bipartite = true;
     for (uint32_t i = 0; i < count; i++) {
@@ -46,7 +50,8 @@ static void project(const graph *g, const uint32_t *nodes, uint32_t count, const
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t side = depths[nodes[i]] % 2;
         eigenvector[nodes[i]] = fabs(vector[i]) * (sums[0] + sums[1]) / (squares[0] + squares[1]);
-        authority[nodes[i]] = bipartite ? fabs(vector[i]) * sums[side] / squares[side] : eigenvector[nodes[i]];
+        authority[nodes[i]] =
+            bipartite ? fabs(vector[i]) * sums[side] / squares[side] : eigenvector[nodes[i]];
     }
 }
 
@@ -61,7 +66,8 @@ static void keep_leading(const graph *g, const double *values, double leading, d
         scores[node] /= most;
 }
 
-bool spectral_scores(const vf_call *call, const graph *g, double *eigenvector, double *authority, double *eigenvalue, vf_error *error) {
+bool spectral_scores(const vf_call *call, const graph *g, double *eigenvector, double *authority,
+                     double *eigenvalue, vf_error *error) {
     g_autofree uint32_t *depths = graph_unmarked(g);
     g_autofree uint32_t *nodes = graph_unmarked(g);
     g_autofree uint32_t *places = graph_unmarked(g);

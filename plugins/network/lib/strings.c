@@ -13,7 +13,8 @@ static uint8_t code_of(alphabet *known, gunichar symbol) {
         return known->ascii[symbol] - 1;
     }
     if (!g_hash_table_contains(known->others, GUINT_TO_POINTER(symbol)))
-        g_hash_table_insert(known->others, GUINT_TO_POINTER(symbol), GINT_TO_POINTER(known->count++));
+        g_hash_table_insert(known->others, GUINT_TO_POINTER(symbol),
+                            GINT_TO_POINTER(known->count++));
     return (uint8_t)GPOINTER_TO_INT(g_hash_table_lookup(known->others, GUINT_TO_POINTER(symbol)));
 }
 
@@ -21,7 +22,8 @@ bool strings_encode(string_set *set, const vf_column *texts, size_t *bad_row, vf
     *bad_row = 0;
     set->count = vf_column_rows(texts);
     if (set->count > MAX_STRINGS)
-        return vf_fail(error, "there are %zu distinct strings; the limit is %d", set->count, MAX_STRINGS);
+        return vf_fail(error, "there are %zu distinct strings; the limit is %d", set->count,
+                       MAX_STRINGS);
     size_t bytes = 0, filled = 0;
     for (size_t row = 0; row < set->count; row++)
         bytes += vf_get_text(texts, row).size;
@@ -37,14 +39,16 @@ bool strings_encode(string_set *set, const vf_column *texts, size_t *bad_row, vf
                 codes[filled++] = known.ascii[byte] - 1;
                 at++;
             } else {
-                codes[filled++] = code_of(&known, g_utf8_get_char_validated(at, text.data + text.size - at));
+                codes[filled++] =
+                    code_of(&known, g_utf8_get_char_validated(at, text.data + text.size - at));
                 at = g_utf8_next_char(at);
             }
         }
         set->starts[row + 1] = filled;
         *bad_row = row;
         if (filled - set->starts[row] > MAX_STRING_LENGTH)
-            return vf_fail(error, "this string has %zu symbols; the limit is %d", filled - set->starts[row], MAX_STRING_LENGTH);
+            return vf_fail(error, "this string has %zu symbols; the limit is %d",
+                           filled - set->starts[row], MAX_STRING_LENGTH);
         if (known.count > MAX_SYMBOLS)
             return vf_fail(error, "the strings use more than %d different symbols", MAX_SYMBOLS);
         set->longest = MAX(set->longest, string_length(set, row));
@@ -66,11 +70,13 @@ static int levenshtein(const uint8_t *a, int n, const uint8_t *b, int m, int lim
         reach[MIDDLE + d] = d == 0 ? -1 : UNREACHED;
     const int goal = m - n;
     for (int edits = 0; edits <= limit; edits++) {
-        const int lowest = MAX(-edits, goal - (limit - edits)), highest = MIN(edits, goal + (limit - edits));
+        const int lowest = MAX(-edits, goal - (limit - edits)),
+                  highest = MIN(edits, goal + (limit - edits));
         int before = reach[MIDDLE + lowest - 1];
         for (int d = lowest; d <= highest; d++) {
             const int last = MIN(n, m - d);
-            const int at = MIN(last, MAX(before, MAX(reach[MIDDLE + d], reach[MIDDLE + d + 1]) + 1));
+            const int at =
+                MIN(last, MAX(before, MAX(reach[MIDDLE + d], reach[MIDDLE + d + 1]) + 1));
             before = reach[MIDDLE + d];
             if (at >= MAX(0, -d))
                 reach[MIDDLE + d] = at + common_prefix(a + at, b + at + d, last - at);

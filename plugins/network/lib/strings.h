@@ -13,8 +13,8 @@ typedef enum { METRIC_LEVENSHTEIN, METRIC_HAMMING } metric;
  * those from it on. */
 typedef struct {
     size_t count, split;
-    uint8_t *codes; /* end to end, and readable for a word beyond the last */
-    size_t *starts; /* one more than `count` */
+    uint8_t *codes;         /* end to end, and readable for a word beyond the last */
+    size_t *starts;         /* one more than `count` */
     const uint32_t *strata; /* or NULL for one */
     int symbols, longest;
 } string_set;
@@ -24,12 +24,19 @@ bool strings_encode(string_set *set, const vf_column *texts, size_t *bad_row, vf
 void strings_clear(string_set *set);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(string_set, strings_clear)
 
-static inline int string_length(const string_set *set, size_t i) { return (int)(set->starts[i + 1] - set->starts[i]); }
-static inline const uint8_t *string_codes(const string_set *set, size_t i) { return set->codes + set->starts[i]; }
-static inline uint32_t string_stratum(const string_set *set, size_t i) { return set->strata ? set->strata[i] : 0; }
+static inline int string_length(const string_set *set, size_t i) {
+    return (int)(set->starts[i + 1] - set->starts[i]);
+}
+static inline const uint8_t *string_codes(const string_set *set, size_t i) {
+    return set->codes + set->starts[i];
+}
+static inline uint32_t string_stratum(const string_set *set, size_t i) {
+    return set->strata ? set->strata[i] : 0;
+}
 
 static inline bool strings_comparable(const string_set *set, size_t a, size_t b) {
-    return a != b && string_stratum(set, a) == string_stratum(set, b) && (set->split == 0 || (a < set->split) != (b < set->split));
+    return a != b && string_stratum(set, a) == string_stratum(set, b) &&
+           (set->split == 0 || (a < set->split) != (b < set->split));
 }
 
 /* How many symbols from the start are equal, up to `most`. */
@@ -51,7 +58,8 @@ int strings_distance(const string_set *set, size_t a, size_t b, metric kind, int
 enum { EDGE_TARGET_SHIFT = 4, EDGE_SOURCE_SHIFT = 34 };
 
 static inline int64_t edge_pack(uint32_t a, uint32_t b, int distance) {
-    return (int64_t)MIN(a, b) << EDGE_SOURCE_SHIFT | (int64_t)MAX(a, b) << EDGE_TARGET_SHIFT | distance;
+    return (int64_t)MIN(a, b) << EDGE_SOURCE_SHIFT | (int64_t)MAX(a, b) << EDGE_TARGET_SHIFT |
+           distance;
 }
 
 #endif

@@ -21,7 +21,8 @@ static int compare_keys(const void *left, const void *right, void *context) {
     if (a->head != b->head)
         return a->head < b->head ? -1 : 1;
     const string_set *set = context;
-    return memcmp(string_codes(set, a->string), string_codes(set, b->string), (size_t)string_length(set, a->string));
+    return memcmp(string_codes(set, a->string), string_codes(set, b->string),
+                  (size_t)string_length(set, a->string));
 }
 
 static sort_key *sort_strings(const string_set *set) {
@@ -33,7 +34,9 @@ static sort_key *sort_strings(const string_set *set) {
         uint64_t head = 0;
         for (int at = 0; at < (int)(HEAD_BITS / symbol_bits); at++)
             head = head << symbol_bits | (at < length ? string_codes(set, i)[at] : 0);
-        keys[i] = (sort_key){((uint64_t)length << 1 | (set->split > 0 && i >= set->split)) << HEAD_BITS | head, string_stratum(set, i), i};
+        keys[i] = (sort_key){
+            ((uint64_t)length << 1 | (set->split > 0 && i >= set->split)) << HEAD_BITS | head,
+            string_stratum(set, i), i};
     }
     qsort_r(keys, set->count, sizeof *keys, compare_keys, (void *)set);
     return keys;
@@ -50,19 +53,37 @@ static void link_skips(library *all, const shelf *own) {
 
 static library library_make(const string_set *set, metric kind, int limit) {
     g_autofree sort_key *keys = sort_strings(set);
-    library all = {kind, limit, set->symbols, set->split > 0, NULL, 0, g_new(uint32_t, set->count + 1),
-                   g_new(uint16_t, set->count + 1), g_new(uint32_t, set->count + 1), g_malloc(set->starts[set->count] + 1)};
+    library all = {kind,
+                   limit,
+                   set->symbols,
+                   set->split > 0,
+                   NULL,
+                   0,
+                   g_new(uint32_t, set->count + 1),
+                   g_new(uint16_t, set->count + 1),
+                   g_new(uint32_t, set->count + 1),
+                   g_malloc(set->starts[set->count] + 1)};
     GArray *shelves = g_array_new(FALSE, FALSE, sizeof(shelf));
     uint8_t *codes = all.codes;
     shelf *own = NULL;
     for (uint32_t place = 0; place < set->count; place++) {
         const uint32_t string = all.strings[place] = keys[place].string;
-        const shelf next = {place, place, keys[place].stratum, string_length(set, string), set->split > 0 && string >= set->split, codes};
-        if (!own || own->stratum != next.stratum || own->length != next.length || own->second_side != next.second_side) {
+        const shelf next = {place,
+                            place,
+                            keys[place].stratum,
+                            string_length(set, string),
+                            set->split > 0 && string >= set->split,
+                            codes};
+        if (!own || own->stratum != next.stratum || own->length != next.length ||
+            own->second_side != next.second_side) {
             g_array_append_val(shelves, next);
             own = &g_array_index(shelves, shelf, shelves->len - 1);
         }
-        all.shared[place] = own->end++ == own->begin ? 0 : (uint16_t)common_prefix(string_codes(set, string), string_codes(set, keys[place - 1].string), own->length);
+        all.shared[place] =
+            own->end++ == own->begin
+                ? 0
+                : (uint16_t)common_prefix(string_codes(set, string),
+                                          string_codes(set, keys[place - 1].string), own->length);
         codes = mempcpy(codes, string_codes(set, string), (size_t)own->length);
     }
     all.shelf_count = shelves->len;
@@ -82,7 +103,8 @@ typedef struct {
     atomic_size_t done;
 } sweep;
 
-static void sweep_start(sweep *work, const vf_call *call, const string_set *set, metric kind, int limit, size_t most_items) {
+static void sweep_start(sweep *work, const vf_call *call, const string_set *set, metric kind,
+                        int limit, size_t most_items) {
     work->call = call;
     work->kernel = VF_SIMD_PICK(sweep_kernel, vf_simd(call));
     work->all = library_make(set, kind, limit);
@@ -91,7 +113,8 @@ static void sweep_start(sweep *work, const vf_call *call, const string_set *set,
     for (uint32_t i = 0; i < work->all.shelf_count; i++) {
         const shelf *own = &work->all.shelves[i];
         for (uint32_t begin = own->begin; begin < own->end; begin += work->kernel->lanes)
-            g_array_append_vals(work->blocks, &(block){i, begin, MIN(own->end, begin + work->kernel->lanes)}, 1);
+            g_array_append_vals(work->blocks,
+                                &(block){i, begin, MIN(own->end, begin + work->kernel->lanes)}, 1);
     }
     work->items = CLAMP(work->blocks->len / BLOCKS_PER_ITEM / 2 * 2, 1, most_items);
 }
@@ -126,20 +149,24 @@ static vf_table *edges_item(void *context, vf_item item, vf_error *error) {
     return table;
 }
 
-static void degrees_item(void *context, vf_item item, double *degrees) { sweep_item(context, item, NULL, degrees); }
+static void degrees_item(void *context, vf_item item, double *degrees) {
+    sweep_item(context, item, NULL, degrees);
+}
 
-bool sweep_edges(const vf_call *call, const string_set *set, metric kind, int limit, GPtrArray *found, vf_error *error) {
+bool sweep_edges(const vf_call *call, const string_set *set, metric kind, int limit,
+                 GPtrArray *found, vf_error *error) {
     g_auto(sweep) work = {0};
     sweep_start(&work, call, set, kind, limit, MOST_EDGE_ITEMS);
     g_ptr_array_set_size(found, (gint)work.items);
     return vf_map(call, work.items, edges_item, &work, (vf_table **)found->pdata, error);
 }
 
-void sweep_degrees(const vf_call *call, const string_set *set, metric kind, int limit, vf_column *const *columns) {
+void sweep_degrees(const vf_call *call, const string_set *set, metric kind, int limit,
+                   vf_column *const *columns) {
     g_auto(sweep) work = {0};
     sweep_start(&work, call, set, kind, limit, MOST_DEGREE_ITEMS);
     const size_t width = (size_t)limit;
-    g_autofree double *degrees = g_new(double, set->count * width + 1);
+    g_autofree double *degrees = g_new(double, set->count *width + 1);
     vf_sum(call, work.items, degrees_item, &work, set->count * width, degrees);
     g_autofree uint32_t *places = g_new(uint32_t, set->count + 1);
     for (uint32_t place = 0; place < set->count; place++)
@@ -161,6 +188,7 @@ double sweep_pairs(const string_set *set, metric kind, int limit) {
     const int reach = kind == METRIC_HAMMING ? 0 : limit;
     for (ptrdiff_t a = 0; a <= set->longest; a++)
         for (ptrdiff_t b = MAX(0, a - reach); b <= MIN(set->longest, a + reach); b++)
-            pairs += (set->split > 0 ? lengths[2 * a] : lengths[2 * a + 1] / 2) * lengths[2 * b + 1];
+            pairs +=
+                (set->split > 0 ? lengths[2 * a] : lengths[2 * a + 1] / 2) * lengths[2 * b + 1];
     return count > 0 ? pairs * together / (count * count) : 0;
 }

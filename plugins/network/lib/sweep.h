@@ -10,9 +10,11 @@
 double sweep_pairs(const string_set *set, metric kind, int limit);
 
 /* Adds tables of packed edges to `found`, each edge once. */
-bool sweep_edges(const vf_call *call, const string_set *set, metric kind, int limit, GPtrArray *found, vf_error *error);
+bool sweep_edges(const vf_call *call, const string_set *set, metric kind, int limit,
+                 GPtrArray *found, vf_error *error);
 
 /* Adds to columns[d - 1] each string's number of neighbours at distance exactly d. */
-void sweep_degrees(const vf_call *call, const string_set *set, metric kind, int limit, vf_column *const *columns);
+void sweep_degrees(const vf_call *call, const string_set *set, metric kind, int limit,
+                   vf_column *const *columns);
 
 #endif

@@ -1,16 +1,18 @@
 /* The edit distance from a query to BIT_LANES targets of one length at once, a bit for each.
  *
- * Neighbouring cells of the table D[i][j] differ by -1, 0 or 1. With `across` the difference along the
- * row above and `down` that down the column to the left (Myers 1999), a cell is eight logic operations:
+ * Neighbouring cells of the table D[i][j] differ by -1, 0 or 1. With `across` the difference along
+ * the row above and `down` that down the column to the left (Myers 1999), a cell is eight logic
+ * operations:
  *
  *   x = equal | across.minus               y = equal | down.minus
  *   across'.plus  = down.minus | ~(x | down.plus)      across'.minus = down.plus & x
  *   down'.plus    = across.minus | ~(y | across.plus)  down'.minus   = across.plus & y
  *
- * Only the band of diagonals that a path within the limit can use is filled. The distance is followed
- * along the diagonal that ends in the corner, where it never falls. Its counter is preset to overflow
- * past the limit, and once every lane has, all queries with this prefix are skipped. Queries come in
- * lexical order, and keep the rows of the prefix that they share with the one before. */
+ * Only the band of diagonals that a path within the limit can use is filled. The distance is
+ * followed along the diagonal that ends in the corner, where it never falls. Its counter is preset
+ * to overflow past the limit, and once every lane has, all queries with this prefix are skipped.
+ * Queries come in lexical order, and keep the rows of the prefix that they share with the one
+ * before. */
 #include "network/lib/sweep_kernel.h"
 
 #include "lib/vectors.h"
@@ -50,22 +52,27 @@ static const bits NONE = {0};
 static inline bits lanes_from(uint32_t first) {
     bits mask = NONE;
     for (uint32_t word = 0; word < BIT_WORDS; word++)
-        mask[word] = first <= 64 * word ? UINT64_MAX : first >= 64 * word + 64 ? 0 : UINT64_MAX << first % 64;
+        mask[word] = first <= 64 * word        ? UINT64_MAX
+                     : first >= 64 * word + 64 ? 0
+                                               : UINT64_MAX << first % 64;
     return mask;
 }
 
 static pass pass_start(const library *all, const block *targets, scratch *room) {
     const shelf *own = &all->shelves[targets->shelf];
-    pass work = {all, targets, own->length, own->length + 2 * MAX_DISTANCE + 1, ~lanes_from(targets->end - targets->begin)};
+    pass work = {all, targets, own->length, own->length + 2 * MAX_DISTANCE + 1,
+                 ~lanes_from(targets->end - targets->begin)};
     const size_t cells = (size_t)all->symbols * (size_t)work.stride;
-    work.counts = scratch_reserve(room, sizeof(tally) + cells * sizeof(bits) + (size_t)(own->length + 1) * sizeof(row));
+    work.counts = scratch_reserve(room, sizeof(tally) + cells * sizeof(bits) +
+                                            (size_t)(own->length + 1) * sizeof(row));
     memset(work.counts, 0, sizeof(tally) + cells * sizeof(bits));
     work.equal = (bits *)(work.counts + 1);
     work.rows = (row *)(work.equal + cells);
     const uint8_t *codes = own->codes + (size_t)(targets->begin - own->begin) * (size_t)own->length;
     for (uint32_t lane = 0; lane < targets->end - targets->begin; lane++)
         for (int column = 0; column < own->length; column++, codes++)
-            work.equal[*codes * work.stride + MAX_DISTANCE + column][lane / 64] |= (uint64_t)1 << lane % 64;
+            work.equal[*codes * work.stride + MAX_DISTANCE + column][lane / 64] |= (uint64_t)1
+                                                                                   << lane % 64;
     return work;
 }
 
@@ -105,14 +112,17 @@ static void settle(const pass *work, bool last) {
     double *degrees = work->degrees + (size_t)work->targets->begin * (size_t)limit;
     for (int cell = 0; cell < limit * TALLY_BITS; cell++)
         for (int word = 0; word < BIT_WORDS; word++)
-            for (uint64_t rest = counts->planes[cell / TALLY_BITS][cell % TALLY_BITS][word]; rest; rest &= rest - 1)
-                degrees[(64 * word + __builtin_ctzll(rest)) * limit + cell / TALLY_BITS] += 1 << cell % TALLY_BITS;
+            for (uint64_t rest = counts->planes[cell / TALLY_BITS][cell % TALLY_BITS][word]; rest;
+                 rest &= rest - 1)
+                degrees[(64 * word + __builtin_ctzll(rest)) * limit + cell / TALLY_BITS] +=
+                    1 << cell % TALLY_BITS;
     memset(counts->planes, 0, sizeof counts->planes);
     counts->batches = 0;
 }
 
 /* A counter of all ones is at the limit, so its complement is the limit less the distance. */
-static inline __attribute__((always_inline)) void count_query(const pass *work, uint32_t place, const row *last, bits alive) {
+static inline __attribute__((always_inline)) void count_query(const pass *work, uint32_t place,
+                                                              const row *last, bits alive) {
     const bits *c = last->counter;
     const bits low[] = {c[0] & c[1], ~c[0] & c[1], c[0] & ~c[1], ~(c[0] | c[1])};
     const bits high[] = {alive & c[2] & c[3], alive & ~c[2] & c[3], alive & c[2] & ~c[3]};
@@ -137,12 +147,16 @@ static void list_query(const pass *work, uint32_t place, const row *last, bits a
             int distance = work->all->limit;
             for (int plane = 0; plane < COUNTER_BITS; plane++)
                 distance -= (int)(~last->counter[plane][word] >> bit & 1) << plane;
-            vf_add_int(work->edges, edge_pack(strings[place], strings[work->targets->begin + (uint32_t)(64 * word + bit)], distance));
+            vf_add_int(work->edges,
+                       edge_pack(strings[place],
+                                 strings[work->targets->begin + (uint32_t)(64 * word + bit)],
+                                 distance));
         }
     }
 }
 
-/* `down` is held as (not plus, minus), which saves the complements. Returns where the diagonal stays level. */
+/* `down` is held as (not plus, minus), which saves the complements. Returns where the diagonal
+ * stays level. */
 static inline bits fill_cell(bits equal, difference above, difference *down, difference *across) {
     const bits x = equal | above.minus, y = equal | down->minus, level = x | y;
     *across = (difference){down->minus | (~x & down->plus), ~down->plus & x};
@@ -151,7 +165,8 @@ static inline bits fill_cell(bits equal, difference above, difference *down, dif
 }
 
 /* The band has `width` diagonals, of which number `goal` ends in the corner. */
-static inline __attribute__((always_inline)) void fill_row(const row *restrict above, row *restrict below, const bits *equal, int goal, int width) {
+static inline __attribute__((always_inline)) void
+fill_row(const row *restrict above, row *restrict below, const bits *equal, int goal, int width) {
     difference down = {NONE, NONE};
     int diagonal = 0;
     for (; diagonal < goal; diagonal++)
@@ -173,15 +188,18 @@ static void start_rows(const pass *work, int gap, int half, int query_length) {
     for (int plane = 0; plane < COUNTER_BITS; plane++)
         first->counter[plane] = (work->all->limit - gap) >> plane & 1 ? NONE : ~NONE;
     for (int diagonal = 0; diagonal <= WIDEST; diagonal++)
-        first->across[diagonal] = diagonal <= half ? (difference){NONE, ~NONE} : (difference){~NONE, NONE};
+        first->across[diagonal] =
+            diagonal <= half ? (difference){NONE, ~NONE} : (difference){~NONE, NONE};
     for (int i = 1; i <= query_length; i++)
         work->rows[i].across[gap + 2 * half + 1] = (difference){~NONE, NONE};
 }
 
-static inline __attribute__((always_inline)) void sweep_shelf(const pass *work, const shelf *queries, int gap, int half, bool counting) {
+static inline __attribute__((always_inline)) void
+sweep_shelf(const pass *work, const shelf *queries, int gap, int half, bool counting) {
     const library *all = work->all;
     const int length = queries->length, goal = gap + half, stride = work->stride;
-    const uint32_t first_target = work->targets->begin, end = MIN(queries->end, work->targets->end - 1);
+    const uint32_t first_target = work->targets->begin,
+                   end = MIN(queries->end, work->targets->end - 1);
     const bits *equal = work->equal + MAX_DISTANCE - half;
     row *rows = work->rows;
     start_rows(work, gap, half, length);
@@ -213,7 +231,8 @@ static inline __attribute__((always_inline)) void sweep_block(const pass *work, 
     for (size_t index = work->targets->shelf + 1; index-- > 0;) {
         const shelf *queries = &all->shelves[index];
         const int gap = own->length - queries->length;
-        if (queries->stratum != own->stratum || gap > (all->kind == METRIC_HAMMING ? 0 : all->limit))
+        if (queries->stratum != own->stratum ||
+            gap > (all->kind == METRIC_HAMMING ? 0 : all->limit))
             break;
         if (all->two_sided && queries->second_side == own->second_side)
             continue;
@@ -234,7 +253,8 @@ static void block_edges(const library *all, const block *targets, scratch *room,
     sweep_block(&work, false);
 }
 
-static void block_degrees(const library *all, const block *targets, scratch *room, double *degrees) {
+static void block_degrees(const library *all, const block *targets, scratch *room,
+                          double *degrees) {
     pass work = pass_start(all, targets, room);
     work.degrees = degrees;
     sweep_block(&work, true);

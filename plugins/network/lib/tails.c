@@ -44,7 +44,8 @@ typedef struct {
 
 /* log P(X >= x) of the Poisson distribution, without underflow far out. */
 static double log_poisson_tail(double x, double mean) {
-    return mean < x ? x * log(mean) - mean - lgamma_r(x + 1, &(int){0}) + log(gsl_sf_hyperg_1F1(1, x + 1, mean))
+    return mean < x ? x * log(mean) - mean - lgamma_r(x + 1, &(int){0}) +
+                          log(gsl_sf_hyperg_1F1(1, x + 1, mean))
                     : log(gsl_sf_gamma_inc_P(x, mean));
 }
 
@@ -56,18 +57,24 @@ static double log_mass_from(const tail *t, double x) {
 }
 
 static double log_probability(const tail *t, double x) {
-    return (t->model == TAIL_POWER_LAW     ? -t->parameter * log(x)
-            : t->model == TAIL_EXPONENTIAL ? -t->parameter * x
-                                           : x * log(t->parameter) - t->parameter - lgamma_r(x + 1, &(int){0})) - t->log_norm;
+    return (t->model == TAIL_POWER_LAW ? -t->parameter * log(x)
+            : t->model == TAIL_EXPONENTIAL
+                ? -t->parameter * x
+                : x * log(t->parameter) - t->parameter - lgamma_r(x + 1, &(int){0})) -
+           t->log_norm;
 }
 
 /* The slope of the mean log-likelihood, which falls through zero at the estimate. */
 static double slope(double parameter, void *context) {
     const tail *t = context;
     if (t->model == TAIL_POISSON)
-        return t->mean - parameter * exp((t->xmin > 1 ? log_poisson_tail(t->xmin - 1, parameter) : 0) - log_poisson_tail(t->xmin, parameter));
+        return t->mean -
+               parameter * exp((t->xmin > 1 ? log_poisson_tail(t->xmin - 1, parameter) : 0) -
+                               log_poisson_tail(t->xmin, parameter));
     const double step = 1e-4 * (parameter - 1);
-    return log(gsl_sf_hzeta(parameter - step, t->xmin) / gsl_sf_hzeta(parameter + step, t->xmin)) / (2 * step) - t->mean_log;
+    return log(gsl_sf_hzeta(parameter - step, t->xmin) / gsl_sf_hzeta(parameter + step, t->xmin)) /
+               (2 * step) -
+           t->mean_log;
 }
 
 static double find_root(tail *t, double low, double high) {
@@ -76,8 +83,11 @@ static double find_root(tail *t, double low, double high) {
         return high;
     gsl_root_fsolver *solver = gsl_root_fsolver_alloc(gsl_root_fsolver_brent);
     int status = gsl_root_fsolver_set(solver, &function, low, high);
-    for (int step = 0; status == GSL_SUCCESS && step < ROOT_STEPS &&
-                       gsl_root_test_interval(gsl_root_fsolver_x_lower(solver), gsl_root_fsolver_x_upper(solver), 0, 1e-9) != GSL_SUCCESS; step++)
+    for (int step = 0;
+         status == GSL_SUCCESS && step < ROOT_STEPS &&
+         gsl_root_test_interval(gsl_root_fsolver_x_lower(solver), gsl_root_fsolver_x_upper(solver),
+                                0, 1e-9) != GSL_SUCCESS;
+         step++)
         status = gsl_root_fsolver_iterate(solver);
     const double root = status == GSL_SUCCESS ? gsl_root_fsolver_root(solver) : NAN;
     gsl_root_fsolver_free(solver);
@@ -90,16 +100,20 @@ static void estimate(tail *t) {
     } else if (t->model == TAIL_POISSON) {
         t->parameter = find_root(t, 1e-9, t->mean + 1);
     } else {
-        /* The continuous estimates from xmin - 1 and from xmin bracket it. The zeta function must not underflow. */
+        /* The continuous estimates from xmin - 1 and from xmin bracket it. The zeta function must
+         * not underflow. */
         const double steepest = 690 / log(t->xmin + 1);
-        const double low = 1 + 0.999 / (t->mean_log - log(fmax(t->xmin - 1, 0.01))), high = 1 + 1.001 / (t->mean_log - log(t->xmin));
+        const double low = 1 + 0.999 / (t->mean_log - log(fmax(t->xmin - 1, 0.01))),
+                     high = 1 + 1.001 / (t->mean_log - log(t->xmin));
         t->parameter = find_root(t, fmin(low, steepest / 2), fmin(high, steepest));
     }
     t->log_norm = log_mass_from(t, t->xmin);
 }
 
-/* The largest gap between the two distribution functions, which is at a degree or just below one. */
-static double ks_distance(const tail *t, const degree_bin *bins, size_t count, double total, double enough) {
+/* The largest gap between the two distribution functions, which is at a degree or just below one.
+ */
+static double ks_distance(const tail *t, const degree_bin *bins, size_t count, double total,
+                          double enough) {
     double gap = 0, seen = 0, below = 0, x = t->xmin;
     for (size_t i = 0; i < count && gap < enough; i++) {
         if (bins[i].value - x > LONGEST_WALK)
@@ -149,10 +163,12 @@ tail_fit fit_tail(const GArray *bins, tail_model model, double xmin) {
     if (xmin > 0)
         return fit_from(bins, &(tail){model, xmin}, INFINITY);
     tail_fit best = NO_FIT;
-    /* Any one-parameter model fits the last two degrees well, so they are a tail only if they are all. */
+    /* Any one-parameter model fits the last two degrees well, so they are a tail only if they are
+     * all. */
     for (guint first = 0; first + 2 < bins->len || (first == 0 && bins->len == 2); first++) {
         const double enough = isnan(best.ks) ? INFINITY : best.ks;
-        const tail_fit fit = fit_from(bins, &(tail){model, g_array_index(bins, degree_bin, first).value}, enough);
+        const tail_fit fit =
+            fit_from(bins, &(tail){model, g_array_index(bins, degree_bin, first).value}, enough);
         best = fit.ks < enough ? fit : best;
     }
     return best;
@@ -160,15 +176,16 @@ tail_fit fit_tail(const GArray *bins, tail_model model, double xmin) {
 
 static unsigned long next_bits(void *state) { return vf_rng_bits(*(vf_rng **)state) >> 32; }
 static double next_uniform(void *state) { return vf_rng_uniform(*(vf_rng **)state); }
-static const gsl_rng_type HOST_STREAM = {"vdjflow", UINT32_MAX, 0, sizeof(vf_rng *), NULL, next_bits, next_uniform};
+static const gsl_rng_type HOST_STREAM = {"vdjflow", UINT32_MAX, 0,           sizeof(vf_rng *),
+                                         NULL,      next_bits,  next_uniform};
 
 static void add_bin(GArray *bins, double value, double count) {
     if (count > 0)
         g_array_append_vals(bins, &(degree_bin){value, count}, 1);
 }
 
-/* Counts are drawn a degree at a time while they are dense. The rest are far enough out to be rounded
- * from the continuous law. */
+/* Counts are drawn a degree at a time while they are dense. The rest are far enough out to be
+ * rounded from the continuous law. */
 static void draw_tail(GArray *bins, const tail_fit *fit, unsigned left, const gsl_rng *stream) {
     enum { LEAST_ROUNDED = 100 };
     double x = fit->xmin, mass = gsl_sf_hzeta(fit->parameter, x);
@@ -177,7 +194,8 @@ static void draw_tail(GArray *bins, const tail_fit *fit, unsigned left, const gs
         const unsigned drawn = gsl_ran_binomial(stream, fmin(1, own / mass), left);
         add_bin(bins, x, drawn);
         left -= drawn;
-        mass = own > mass / 2 || fmod(x, 16) == 0 ? gsl_sf_hzeta(fit->parameter, x + 1) : mass - own;
+        mass =
+            own > mass / 2 || fmod(x, 16) == 0 ? gsl_sf_hzeta(fit->parameter, x + 1) : mass - own;
     }
     g_autofree double *far = g_new(double, left + 1);
     for (unsigned i = 0; i < left; i++)
@@ -186,14 +204,16 @@ static void draw_tail(GArray *bins, const tail_fit *fit, unsigned left, const gs
     g_array_append_vals(bins, rest->data, rest->len);
 }
 
-double bootstrap_distance(const GArray *bins, const tail_fit *power_law, bool fixed_xmin, vf_rng *rng) {
+double bootstrap_distance(const GArray *bins, const tail_fit *power_law, bool fixed_xmin,
+                          vf_rng *rng) {
     const gsl_rng stream = {&HOST_STREAM, &rng};
     g_autoptr(GArray) drawn = g_array_new(FALSE, FALSE, sizeof(degree_bin));
     double remaining = 0;
     for (guint i = 0; i < bins->len; i++)
         remaining += g_array_index(bins, degree_bin, i).count;
     unsigned left = (unsigned)remaining;
-    for (const degree_bin *bin = (const degree_bin *)bins->data; bin->value < power_law->xmin; bin++) {
+    for (const degree_bin *bin = (const degree_bin *)bins->data; bin->value < power_law->xmin;
+         bin++) {
         const unsigned count = gsl_ran_binomial(&stream, bin->count / remaining, left);
         add_bin(drawn, bin->value, count);
         left -= count;
@@ -226,7 +246,8 @@ tail_contest compare_tails(const GArray *bins, double xmin) {
         int wins = 0;
         for (tail_model b = 0; b < TAIL_MODELS; b++) {
             const bool defined = a != b && !isnan(contest.fits[a].ks + contest.fits[b].ks);
-            contest.vuong[a][b] = defined ? vuong(bins, &tails[a], &tails[b], contest.fits[a].tail) : NAN;
+            contest.vuong[a][b] =
+                defined ? vuong(bins, &tails[a], &tails[b], contest.fits[a].tail) : NAN;
             wins += defined && 2 * gsl_cdf_ugaussian_Q(contest.vuong[a][b]) < DECISIVE_P;
         }
         contest.favoured = wins == TAIL_MODELS - 1 ? a : contest.favoured;

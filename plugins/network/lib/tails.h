@@ -25,8 +25,10 @@ typedef struct {
 /* With xmin 0, takes the one with the least Kolmogorov-Smirnov distance. */
 tail_fit fit_tail(const GArray *bins, tail_model model, double xmin);
 
-/* One bootstrap sample's KS distance: the tail is drawn from the fit, and the rest from the data. */
-double bootstrap_distance(const GArray *bins, const tail_fit *power_law, bool fixed_xmin, vf_rng *rng);
+/* One bootstrap sample's KS distance: the tail is drawn from the fit, and the rest from the data.
+ */
+double bootstrap_distance(const GArray *bins, const tail_fit *power_law, bool fixed_xmin,
+                          vf_rng *rng);
 
 typedef struct {
     tail_fit fits[TAIL_MODELS]; /* at one xmin */

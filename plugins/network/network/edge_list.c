@@ -1,4 +1,5 @@
-/* Edges are dealt into bins of neighbouring sources, which are small enough to radix-sort in cache. */
+/* Edges are dealt into bins of neighbouring sources, which are small enough to radix-sort in cache.
+ */
 #include "network/network/edge_list.h"
 
 #include <vdjflow/parallel.h>
@@ -31,8 +32,10 @@ static void sort_bin(void *context, vf_item item) {
     bins *all = context;
     const size_t count = all->starts[item.index + 1] - all->starts[item.index];
     uint64_t *home = all->edges + all->starts[item.index];
-    uint64_t *from = home, *to = scratch_reserve(&all->rooms.blocks[item.worker], count * sizeof *to);
-    const unsigned fields[][2] = {{EDGE_TARGET_SHIFT, EDGE_TARGET_SHIFT + all->node_bits}, {EDGE_SOURCE_SHIFT, all->bin_shift}};
+    uint64_t *from = home,
+             *to = scratch_reserve(&all->rooms.blocks[item.worker], count * sizeof *to);
+    const unsigned fields[][2] = {{EDGE_TARGET_SHIFT, EDGE_TARGET_SHIFT + all->node_bits},
+                                  {EDGE_SOURCE_SHIFT, all->bin_shift}};
     for (size_t field = 0; count > 1 && field < G_N_ELEMENTS(fields); field++) {
         for (unsigned shift = fields[field][0]; shift < fields[field][1]; shift += DIGIT_BITS) {
             sort_digit(from, to, count, shift);
@@ -67,7 +70,8 @@ static void deal(bins *all, GPtrArray *found) {
     }
 }
 
-vf_table *edges_table(const vf_call *call, GPtrArray *found, const vf_column *nodes, int64_t *degrees) {
+vf_table *edges_table(const vf_call *call, GPtrArray *found, const vf_column *nodes,
+                      int64_t *degrees) {
     bins all = {.node_bits = g_bit_storage(vf_column_rows(nodes)), .rooms = scratch_start(call)};
     all.bin_shift = EDGE_SOURCE_SHIFT + MAX(all.node_bits, BIN_BITS) - BIN_BITS;
     deal(&all, found);
@@ -81,17 +85,21 @@ vf_table *edges_table(const vf_call *call, GPtrArray *found, const vf_column *no
         const vf_column *values;
         unsigned shift;
         uint64_t mask;
-    } fields[] = {{"source", nodes, EDGE_SOURCE_SHIFT, MAX_STRINGS - 1}, {"target", nodes, EDGE_TARGET_SHIFT, MAX_STRINGS - 1}, {"distance", distances, 0, 15}};
+    } fields[] = {{"source", nodes, EDGE_SOURCE_SHIFT, MAX_STRINGS - 1},
+                  {"target", nodes, EDGE_TARGET_SHIFT, MAX_STRINGS - 1},
+                  {"distance", distances, 0, 15}};
     vf_table *table = vf_table_new();
     g_autofree uint32_t *codes = g_new(uint32_t, all.starts[BINS] + 1);
     for (size_t field = 0; field < G_N_ELEMENTS(fields); field++) {
         size_t count = 0;
         for (size_t bin = 0; bin < BINS; bin++)
             for (size_t i = all.starts[bin]; i < all.starts[bin] + all.sizes[bin]; i++)
-                codes[count++] = (uint32_t)(all.edges[i] >> fields[field].shift & fields[field].mask);
+                codes[count++] =
+                    (uint32_t)(all.edges[i] >> fields[field].shift & fields[field].mask);
         for (size_t i = 0; fields[field].values == nodes && i < count; i++)
             degrees[codes[i]]++;
-        vf_table_set(table, fields[field].name, VF_DATA, vf_column_take(fields[field].values, codes, count));
+        vf_table_set(table, fields[field].name, VF_DATA,
+                     vf_column_take(fields[field].values, codes, count));
     }
     g_free(all.edges);
     return table;

@@ -8,7 +8,13 @@
 #include "network/lib/measures.h"
 #include "network/robustness/public_clones.h"
 
-typedef enum { REMOVE_NONE, REMOVE_PUBLIC, REMOVE_RANDOM, REMOVE_MATCHED, REMOVE_FRACTION } removal_kind;
+typedef enum {
+    REMOVE_NONE,
+    REMOVE_PUBLIC,
+    REMOVE_RANDOM,
+    REMOVE_MATCHED,
+    REMOVE_FRACTION
+} removal_kind;
 static const char *const REMOVALS[] = {"none", "public", "random", "degree_matched", "fraction"};
 
 typedef struct {
@@ -27,12 +33,15 @@ typedef struct {
 } experiment;
 
 static int compare_degrees(const void *a, const void *b, void *context) {
-    const uint32_t left = graph_degree(context, *(const uint32_t *)a), right = graph_degree(context, *(const uint32_t *)b);
-    return left != right ? (left < right ? -1 : 1) : (*(const uint32_t *)a < *(const uint32_t *)b ? -1 : 1);
+    const uint32_t left = graph_degree(context, *(const uint32_t *)a),
+                   right = graph_degree(context, *(const uint32_t *)b);
+    return left != right ? (left < right ? -1 : 1)
+                         : (*(const uint32_t *)a < *(const uint32_t *)b ? -1 : 1);
 }
 
 /* For a matched removal, as many nodes of each degree as are public. */
-static void choose_removed(const graph *g, const bool *public, const removal *how, vf_rng *rng, bool *removed) {
+static void choose_removed(const graph *g, const bool *public, const removal *how, vf_rng *rng,
+                           bool *removed) {
     g_autofree uint32_t *nodes = graph_unmarked(g);
     for (uint32_t node = 0; node < g->nodes; node++) {
         nodes[node] = node;
@@ -42,7 +51,8 @@ static void choose_removed(const graph *g, const bool *public, const removal *ho
         qsort_r(nodes, g->nodes, sizeof *nodes, compare_degrees, (void *)g);
     for (uint32_t begin = 0, end = 0; how->kind > REMOVE_PUBLIC && begin < g->nodes; begin = end) {
         uint32_t matched = 0;
-        while (end < g->nodes && (how->kind != REMOVE_MATCHED || graph_degree(g, nodes[end]) == graph_degree(g, nodes[begin])))
+        while (end < g->nodes && (how->kind != REMOVE_MATCHED ||
+                                  graph_degree(g, nodes[end]) == graph_degree(g, nodes[begin])))
             matched += public[nodes[end++]];
         const uint32_t take = how->kind == REMOVE_MATCHED ? matched : how->size;
         vf_rng_sample(rng, nodes + begin, end - begin, take);
@@ -57,9 +67,12 @@ static void add_fit(const experiment *work, const graph *g, uint64_t stream, vf_
         degrees[node] = graph_degree(g, node);
     g_autoptr(GArray) bins = degree_histogram(degrees, g->nodes);
     const tail_fit fit = fit_tail(bins, TAIL_POWER_LAW, 0);
-    const double p = bootstrap_p_value(work->call, bins, &fit, false, (size_t)vf_int(work->call, "simulations"), stream);
-    row_add_floats(row, (const char *const[]){"alpha", "xmin", "tail", "bootstrap_p", NULL}, (const double[]){fit.parameter, fit.xmin, fit.tail, p});
-    vf_add_string(vf_table_add(row, "favoured", VF_TEXT), TAIL_NAMES[compare_tails(bins, fit.xmin).favoured]);
+    const double p = bootstrap_p_value(work->call, bins, &fit, false,
+                                       (size_t)vf_int(work->call, "simulations"), stream);
+    row_add_floats(row, (const char *const[]){"alpha", "xmin", "tail", "bootstrap_p", NULL},
+                   (const double[]){fit.parameter, fit.xmin, fit.tail, p});
+    vf_add_string(vf_table_add(row, "favoured", VF_TEXT),
+                  TAIL_NAMES[compare_tails(bins, fit.xmin).favoured]);
 }
 
 static vf_table *run_removal(void *context, vf_item item, vf_error *error) {
@@ -80,8 +93,10 @@ static vf_table *run_removal(void *context, vf_item item, vf_error *error) {
     vf_add_string(vf_table_add(row, "removal", VF_TEXT), REMOVALS[how->kind]);
     vf_add_int(vf_table_add(row, "repeat", VF_INT), how->repeat);
     vf_add_int(vf_table_add(row, "removed", VF_INT), g->nodes - count);
-    vf_add_float(vf_table_add(row, "fraction", VF_FLOAT), g->nodes > 0 ? (double)(g->nodes - count) / g->nodes : NAN);
-    if (!measures_compute(work->call, rest, measures_wanted(work->call), &(measure_output){.summary = row}, error))
+    vf_add_float(vf_table_add(row, "fraction", VF_FLOAT),
+                 g->nodes > 0 ? (double)(g->nodes - count) / g->nodes : NAN);
+    if (!measures_compute(work->call, rest, measures_wanted(work->call),
+                          &(measure_output){.summary = row}, error))
         return NULL;
     add_fit(work, rest, vf_rng_bits(&rng), row);
     vf_table_set_group(row, keys, 0);
@@ -92,29 +107,36 @@ static vf_table *run_removal(void *context, vf_item item, vf_error *error) {
 static void add_removals(experiment *work, size_t group, removal_kind kind, uint32_t size) {
     const int64_t repeats = kind > REMOVE_PUBLIC ? vf_int(work->call, "repeats") : 1;
     for (int64_t repeat = 1; repeat <= repeats; repeat++)
-        g_array_append_vals(work->removals, &(removal){group, kind, size, repeat, (uint64_t)size << 32 | (uint64_t)repeat << 4 | kind}, 1);
+        g_array_append_vals(work->removals,
+                            &(removal){group, kind, size, repeat,
+                                       (uint64_t)size << 32 | (uint64_t)repeat << 4 | kind},
+                            1);
 }
 
 static void plan_group(experiment *work, size_t group) {
     const graph *g = work->graphs->pdata[group];
     uint32_t public = 0;
     for (uint32_t node = 0; node < g->nodes; node++)
-        public += work->public[group][node];
+    public += work->public[group][node];
     char name[256];
     vf_table_describe(vf_input_keys(work->call, "nodes", group), 0, name, sizeof name);
     vf_log(work->call, "%s%s%u of %u clones are public", name, *name ? ": " : "", public, g->nodes);
-    for (removal_kind kind = REMOVE_NONE; kind <= (public > 0 ? REMOVE_MATCHED : REMOVE_NONE); kind++)
+    for (removal_kind kind = REMOVE_NONE; kind <= (public > 0 ? REMOVE_MATCHED : REMOVE_NONE);
+         kind++)
         add_removals(work, group, kind, public);
     for (size_t i = 0; i < vf_count(work->call, "fractions"); i++)
-        add_removals(work, group, REMOVE_FRACTION, (uint32_t)llround(vf_float_at(work->call, "fractions", i) * g->nodes));
+        add_removals(work, group, REMOVE_FRACTION,
+                     (uint32_t)llround(vf_float_at(work->call, "fractions", i) * g->nodes));
 }
 
 static graph *graph_of_group(const vf_call *call, size_t group, vf_error *error) {
     char name[1024], other[1024];
     vf_table_describe(vf_input_keys(call, "nodes", group), 0, name, sizeof name);
     for (size_t i = 0, count = vf_input_groups(call, "edges"); i < count; i++)
-        if (strcmp(name, vf_table_describe(vf_input_keys(call, "edges", (group + i) % count), 0, other, sizeof other)) == 0)
-            return graph_from_tables(vf_input_group(call, "nodes", group), vf_input_group(call, "edges", (group + i) % count), error);
+        if (strcmp(name, vf_table_describe(vf_input_keys(call, "edges", (group + i) % count), 0,
+                                           other, sizeof other)) == 0)
+            return graph_from_tables(vf_input_group(call, "nodes", group),
+                                     vf_input_group(call, "edges", (group + i) % count), error);
     vf_error_set(error, "the input 'edges' has nothing for %s", name);
     return NULL;
 }
@@ -147,16 +169,31 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "robustness",
     .summary = "Remove public clones, or as many others, and measure what is left",
-    .inputs = (const vf_input_port[]){{"nodes", "nodes", VF_WHOLE, .help = "of every sample"}, {"edges", "edges", VF_WHOLE, .help = "of every sample"}, {0}},
-    .outputs = (const vf_output_port[]){{"removals", "removals", "a row per removal: its kind and size, the network's measures, and the power-law fit"}, {0}},
-    .settings = (const vf_setting[]){
-            {"cohort", VF_SETTING_STRING, .help = "the column within which clones are public; by default cohort, or all samples"},
-            {"subject", VF_SETTING_STRING, .help = "the column of subjects; by default subject_id, or sample_id"},
-            {"column", VF_SETTING_STRING, .help = "the column of clones; by default junction_aa, or junction"},
-            {"fractions", VF_SETTING_FLOAT, .list = true, .max = 1, .help = "also remove these parts of the nodes at random"},
-            {"repeats", VF_SETTING_INT, "20", .min = 1, .max = 100000, .help = "of each random removal"},
-            {"simulations", VF_SETTING_INT, "100", .max = 1e7, .help = "for bootstrap_p; 0 for none"},
-            {"measures", VF_SETTING_CHOICE, "degree,component,coreness,transitivity,assortativity", .list = true, .choices = MEASURE_NAMES, .help = "as in centrality"},
+    .inputs = (const vf_input_port[]){{"nodes", "nodes", VF_WHOLE, .help = "of every sample"},
+                                      {"edges", "edges", VF_WHOLE, .help = "of every sample"},
+                                      {0}},
+    .outputs =
+        (const vf_output_port[]){
+            {"removals", "removals",
+             "a row per removal: its kind and size, the network's measures, and the power-law fit"},
+            {0}},
+    .settings =
+        (const vf_setting[]){
+            {"cohort", VF_SETTING_STRING,
+             .help =
+                 "the column within which clones are public; by default cohort, or all samples"},
+            {"subject", VF_SETTING_STRING,
+             .help = "the column of subjects; by default subject_id, or sample_id"},
+            {"column", VF_SETTING_STRING,
+             .help = "the column of clones; by default junction_aa, or junction"},
+            {"fractions", VF_SETTING_FLOAT, .list = true, .max = 1,
+             .help = "also remove these parts of the nodes at random"},
+            {"repeats", VF_SETTING_INT, "20", .min = 1, .max = 100000,
+             .help = "of each random removal"},
+            {"simulations", VF_SETTING_INT, "100", .max = 1e7,
+             .help = "for bootstrap_p; 0 for none"},
+            {"measures", VF_SETTING_CHOICE, "degree,component,coreness,transitivity,assortativity",
+             .list = true, .choices = MEASURE_NAMES, .help = "as in centrality"},
             {0}},
     .run = run,
 };

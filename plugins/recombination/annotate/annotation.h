@@ -13,7 +13,7 @@ vf_table *annotation_finish(annotation *out);
 
 /* `best` is NULL without scenarios, or when `status` is not READ_USED. `sequence` is the text that
  * was aligned. */
-void annotation_add(annotation *out, read_status status, const alignment *read, const scenario *best,
-                    vf_text sequence);
+void annotation_add(annotation *out, read_status status, const alignment *read,
+                    const scenario *best, vf_text sequence);
 
 #endif

@@ -6,12 +6,15 @@ bool condition_parse(const char *text, condition *parsed, vf_error *error) {
     static const struct {
         const char *sign;
         comparison how;
-    } signs[] = {{"!=", IS_NOT}, {"<=", AT_MOST}, {">=", AT_LEAST}, {"==", IS}, {"=", IS}, {"~", HOLDS}, {"<", BELOW}, {">", ABOVE}};
+    } signs[] = {{"!=", IS_NOT}, {"<=", AT_MOST}, {">=", AT_LEAST}, {"==", IS},
+                 {"=", IS},      {"~", HOLDS},    {"<", BELOW},     {">", ABOVE}};
     const size_t at = strcspn(text, "=!<>~");
     for (size_t i = 0; at > 0 && i < G_N_ELEMENTS(signs); i++) {
         if (!g_str_has_prefix(text + at, signs[i].sign))
             continue;
-        *parsed = (condition){vf_text_trim((vf_text){text, at}), vf_text_trim(vf_text_of(text + at + strlen(signs[i].sign))), signs[i].how, 0};
+        *parsed = (condition){vf_text_trim((vf_text){text, at}),
+                              vf_text_trim(vf_text_of(text + at + strlen(signs[i].sign))),
+                              signs[i].how, 0};
         return parsed->how < AT_MOST || vf_text_to_float(parsed->values, &parsed->number) ||
                vf_fail(error, "'%s' must compare with a number", text);
     }
@@ -22,7 +25,8 @@ bool condition_parse(const char *text, condition *parsed, vf_error *error) {
 static bool same_value(vf_text cell, vf_text value) {
     double a = 0, b = 0;
     bool p = false, q = false;
-    return (cell.size == value.size && g_ascii_strncasecmp(cell.data, value.data, cell.size) == 0) ||
+    return (cell.size == value.size &&
+            g_ascii_strncasecmp(cell.data, value.data, cell.size) == 0) ||
            (vf_text_to_float(value, &b) && vf_text_to_float(cell, &a) && a == b) ||
            (vf_text_to_bool(value, &q) && vf_text_to_bool(cell, &p) && p == q);
 }
@@ -31,7 +35,8 @@ static bool matches(const condition *test, vf_text cell) {
     vf_text rest = test->values;
     for (vf_text value; vf_text_split(&rest, '|', &value);) {
         value = vf_text_trim(value);
-        if (test->how == HOLDS ? memmem(cell.data, cell.size, value.data, value.size) != NULL : same_value(cell, value))
+        if (test->how == HOLDS ? memmem(cell.data, cell.size, value.data, value.size) != NULL
+                               : same_value(cell, value))
             return test->how != IS_NOT;
     }
     return test->how == IS_NOT;
@@ -49,6 +54,7 @@ bool condition_apply(const condition *test, const vf_table *table, bool *passes,
     const bool numeric = test->how >= AT_MOST;
     vf_auto(vf_column) column = vf_table_require(table, name, numeric ? VF_FLOAT : VF_TEXT, error);
     for (size_t row = 0; column && row < vf_table_rows(table); row++)
-        passes[row] = passes[row] && (numeric ? compares(test, vf_get_float(column, row)) : matches(test, vf_get_text(column, row)));
+        passes[row] = passes[row] && (numeric ? compares(test, vf_get_float(column, row))
+                                              : matches(test, vf_get_text(column, row)));
     return column != NULL;
 }

@@ -8,8 +8,15 @@
 #include "recombination/filter/conditions.h"
 #include "recombination/lib/clones.h"
 
-typedef enum { KEEP_PRODUCTIVE, KEEP_NONPRODUCTIVE, KEEP_OUT_OF_FRAME, KEEP_STOP, KEEP_ALL } frame_choice;
-static const char *const FRAMES[] = {"productive", "nonproductive", "out_of_frame", "stop", "all", NULL};
+typedef enum {
+    KEEP_PRODUCTIVE,
+    KEEP_NONPRODUCTIVE,
+    KEEP_OUT_OF_FRAME,
+    KEEP_STOP,
+    KEEP_ALL
+} frame_choice;
+static const char *const FRAMES[] = {"productive", "nonproductive", "out_of_frame",
+                                     "stop",       "all",           NULL};
 
 typedef struct {
     const vf_call *call;
@@ -34,34 +41,40 @@ static void account(sieve *all, char *reason) {
 static junction_class classify(vf_text bases, vf_text residues, GByteArray *codes) {
     g_byte_array_set_size(codes, (guint)bases.size);
     const ptrdiff_t length = bases_encode(bases, codes->data);
-    return length > 0 ? junction_translate(codes->data, (size_t)length, NULL) : residues_class(residues);
+    return length > 0 ? junction_translate(codes->data, (size_t)length, NULL)
+                      : residues_class(residues);
 }
 
 static bool frame_passes(frame_choice wanted, junction_class class) {
-    return wanted == KEEP_PRODUCTIVE
-               ? class == JUNCTION_PRODUCTIVE
-               : (class == JUNCTION_OUT_OF_FRAME && wanted != KEEP_STOP) || (class == JUNCTION_STOP && wanted != KEEP_OUT_OF_FRAME);
+    return wanted == KEEP_PRODUCTIVE ? class == JUNCTION_PRODUCTIVE
+                                     : (class == JUNCTION_OUT_OF_FRAME && wanted != KEEP_STOP) ||
+                                           (class == JUNCTION_STOP && wanted != KEEP_OUT_OF_FRAME);
 }
 
 static bool sift_junctions(sieve *all, vf_error *error) {
     const frame_choice frame = (frame_choice)vf_choice(all->call, "frame");
     const bool by_length = vf_has(all->call, "min_length") || vf_has(all->call, "max_length");
-    const vf_column *bases = text_column(all->reads, "junction"), *residues = text_column(all->reads, "junction_aa");
+    const vf_column *bases = text_column(all->reads, "junction"),
+                    *residues = text_column(all->reads, "junction_aa");
     if (frame == KEEP_ALL && !by_length)
         return true;
     if (!bases && !residues)
-        return vf_fail(error, "frame and length need a junction or junction_aa column; run annotate first");
+        return vf_fail(
+            error, "frame and length need a junction or junction_aa column; run annotate first");
     for (size_t row = 0; row < all->rows; row++)
         all->passes[row] &= text_cell(bases, row).size > 0 || text_cell(residues, row).size > 0;
     account(all, g_strdup("no junction"));
     g_autoptr(GByteArray) codes = g_byte_array_new();
     for (size_t row = 0; frame != KEEP_ALL && row < all->rows; row++)
-        all->passes[row] &= frame_passes(frame, classify(text_cell(bases, row), text_cell(residues, row), codes));
+        all->passes[row] &=
+            frame_passes(frame, classify(text_cell(bases, row), text_cell(residues, row), codes));
     account(all, g_strdup_printf("frame not %s", FRAMES[frame]));
     const size_t least = (size_t)vf_int(all->call, "min_length");
-    const size_t most = vf_has(all->call, "max_length") ? (size_t)vf_int(all->call, "max_length") : SIZE_MAX;
+    const size_t most =
+        vf_has(all->call, "max_length") ? (size_t)vf_int(all->call, "max_length") : SIZE_MAX;
     for (size_t row = 0; by_length && row < all->rows; row++) {
-        const size_t length = text_cell(bases, row).size > 0 ? text_cell(bases, row).size / 3 : text_cell(residues, row).size;
+        const size_t length = text_cell(bases, row).size > 0 ? text_cell(bases, row).size / 3
+                                                             : text_cell(residues, row).size;
         all->passes[row] &= length >= least && length <= most;
     }
     account(all, g_strdup("junction too short or long"));
@@ -85,14 +98,16 @@ static bool sift_locus(sieve *all, vf_error *error) {
 
 static bool sift_by(sieve *all, const char *text, vf_error *error) {
     condition test;
-    if (!condition_parse(text, &test, error) || !condition_apply(&test, all->reads, all->passes, error))
+    if (!condition_parse(text, &test, error) ||
+        !condition_apply(&test, all->reads, all->passes, error))
         return false;
     account(all, g_strdup_printf("not %s", text));
     return true;
 }
 
 static bool sift_columns(sieve *all, vf_error *error) {
-    static const char *const limits[][2] = {{"max_v_mismatches", "v_mismatches <= "}, {"min_v_coverage", "v_coverage >= "}};
+    static const char *const limits[][2] = {{"max_v_mismatches", "v_mismatches <= "},
+                                            {"min_v_coverage", "v_coverage >= "}};
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         g_autofree char *text = g_strconcat(limits[i][1], vf_string(all->call, limits[i][0]), NULL);
         if (vf_has(all->call, limits[i][0]) && !sift_by(all, text, error))
@@ -143,7 +158,8 @@ static bool run(vf_call *call, vf_error *error) {
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(size_t));
     sieve all = {call, reads, rows, rows, passes, outcomes, counts};
     account(&all, g_strdup("kept"));
-    if (!sift_locus(&all, error) || !sift_junctions(&all, error) || !sift_columns(&all, error) || !sift_counts(&all, error))
+    if (!sift_locus(&all, error) || !sift_junctions(&all, error) || !sift_columns(&all, error) ||
+        !sift_counts(&all, error))
         return false;
     g_array_index(counts, size_t, 0) = all.left;
     g_autofree uint32_t *kept = g_new(uint32_t, all.left + 1);
@@ -162,22 +178,34 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "filter",
     .summary = "Keep reads by frame, length, count, locus, V mismatches or any column",
-    .inputs = (const vf_input_port[]){{"reads", "reads", VF_PER_GROUP, .help = "the reads to filter"}, {0}},
-    .outputs = (const vf_output_port[]){{"reads", "reads", "the rows that pass every test", .intermediate = true},
-                                        {"counts", "counts", "the rows kept, and those dropped by each test"},
-                                        {0}},
-    .settings = (const vf_setting[]){
-            {"frame", VF_SETTING_CHOICE, "all", .choices = FRAMES, .help = "nonproductive is out_of_frame or stop"},
+    .inputs =
+        (const vf_input_port[]){{"reads", "reads", VF_PER_GROUP, .help = "the reads to filter"},
+                                {0}},
+    .outputs =
+        (const vf_output_port[]){
+            {"reads", "reads", "the rows that pass every test", .intermediate = true},
+            {"counts", "counts", "the rows kept, and those dropped by each test"},
+            {0}},
+    .settings =
+        (const vf_setting[]){
+            {"frame", VF_SETTING_CHOICE, "all", .choices = FRAMES,
+             .help = "nonproductive is out_of_frame or stop"},
             {"min_length", VF_SETTING_INT, .max = 1e6, .help = "of the junction, in amino acids"},
             {"max_length", VF_SETTING_INT, .max = 1e6, .help = "of the junction, in amino acids"},
-            {"min_count", VF_SETTING_INT, .max = 1e15, .help = "duplicate_count, summed over each clone"},
-            {"count_by", VF_SETTING_STRING, "clone", .help = "or a column to sum over, such as junction_aa"},
-            {"locus", VF_SETTING_CHOICE, .choices = (const char *const[]){"IGH", "IGK", "IGL", "TRA", "TRB", "TRG", "TRD", NULL},
+            {"min_count", VF_SETTING_INT, .max = 1e15,
+             .help = "duplicate_count, summed over each clone"},
+            {"count_by", VF_SETTING_STRING, "clone",
+             .help = "or a column to sum over, such as junction_aa"},
+            {"locus", VF_SETTING_CHOICE,
+             .choices =
+                 (const char *const[]){"IGH", "IGK", "IGL", "TRA", "TRB", "TRG", "TRD", NULL},
              .help = "by the locus column, or else the calls"},
-            {"max_v_mismatches", VF_SETTING_INT, .max = 1e6, .help = "3 leaves out hypermutated reads"},
+            {"max_v_mismatches", VF_SETTING_INT, .max = 1e6,
+             .help = "3 leaves out hypermutated reads"},
             {"min_v_coverage", VF_SETTING_INT, .max = 1e6, .help = "bases of V before its Cys"},
             {"where", VF_SETTING_STRING, .list = true,
-             .help = "conditions that must all hold, such as umi_count>=2, c_call!=IGHG1 or v_call~IGHV1-; a bar separates alternatives"},
+             .help = "conditions that must all hold, such as umi_count>=2, c_call!=IGHG1 or "
+                     "v_call~IGHV1-; a bar separates alternatives"},
             {0}},
     .check = check,
     .run = run,

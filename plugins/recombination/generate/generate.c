@@ -6,7 +6,8 @@
 #include "recombination/lib/genes.h"
 #include "recombination/lib/model_table.h"
 
-static bool choose_alleles(const vf_call *call, const model *m, side s, bool *allowed, vf_error *error) {
+static bool choose_alleles(const vf_call *call, const model *m, side s, bool *allowed,
+                           vf_error *error) {
     const char *setting = s == SIDE_V ? "v" : "j";
     const int count = model_count(m, side_segment(s));
     g_autoptr(gene_lookup) names = gene_lookup_new(m, side_segment(s));
@@ -17,7 +18,8 @@ static bool choose_alleles(const vf_call *call, const model *m, side s, bool *al
         for (vf_text name; vf_text_split(&rest, ',', &name);) {
             bool chosen[MAX_ALLELES];
             if (gene_lookup_find(names, name, chosen) < CALLS_WIDENED)
-                return vf_fail(error, "the model has no %c gene '%.*s'", "VJ"[s], VF_TEXT_BRIEF(name));
+                return vf_fail(error, "the model has no %c gene '%.*s'", "VJ"[s],
+                               VF_TEXT_BRIEF(name));
             for (int i = 0; i < count; i++)
                 allowed[i] |= chosen[i];
         }
@@ -29,7 +31,8 @@ static bool choose_alleles(const vf_call *call, const model *m, side s, bool *al
 
 static simulation read_settings(const vf_call *call, const model *m) {
     const bool like = vf_bool(call, "like_data");
-    simulation how = {.m = m, .frame = like && m->frame != FRAME_UNKNOWN ? m->frame : FRAME_ALL,
+    simulation how = {.m = m,
+                      .frame = like && m->frame != FRAME_UNKNOWN ? m->frame : FRAME_ALL,
                       .error_rate = like || vf_bool(call, "errors") ? m->error_rate : 0,
                       .copies = (int)vf_int(call, "copies"),
                       .spans = {like ? m->v_span : -1, like ? m->j_span : -1}};
@@ -69,7 +72,8 @@ static vf_table *generate_batch(void *context, vf_item item, vf_error *error) {
     const vf_call *call = work->call;
     const batch wanted = batch_at(work, item.index);
     const int64_t numbers[] = {work->keyed_by_size ? wanted.size : 0, wanted.replicate};
-    const uint64_t stream = XXH64(numbers, sizeof numbers, wanted.sample ? g_str_hash(wanted.sample) : 0);
+    const uint64_t stream =
+        XXH64(numbers, sizeof numbers, wanted.sample ? g_str_hash(wanted.sample) : 0);
     size_t draws = 0;
     vf_table *reads = simulate(call, work->how, (size_t)wanted.size, stream, &draws, error);
     if (!reads)
@@ -127,7 +131,8 @@ static bool run(vf_call *call, vf_error *error) {
     g_autoptr(GArray) sizes = list_sizes(call);
     if (sizes->len == 0)
         return vf_fail(error, "the table on 'sizes_of' is not keyed by size");
-    generating work = {call, &how, sizes, (size_t)MAX(1, vf_int(call, "replicates")), !vf_has(call, "count")};
+    generating work = {call, &how, sizes, (size_t)MAX(1, vf_int(call, "replicates")),
+                       !vf_has(call, "count")};
     const size_t count = MAX(1, vf_count(call, "samples")) * sizes->len * work.replicates;
     g_autofree vf_table **batches = g_new(vf_table *, count);
     if (!source || !vf_map(call, count, generate_batch, &work, batches, error))
@@ -140,8 +145,8 @@ static bool run(vf_call *call, vf_error *error) {
         vf_publish(call, "reads", batches[i]);
     }
     if (how.frame != FRAME_ALL)
-        vf_log(call, "acceptance rate: %.1f%% of the recombinations drawn were %s", 100 * kept / draws,
-               FRAME_NAMES[how.frame]);
+        vf_log(call, "acceptance rate: %.1f%% of the recombinations drawn were %s",
+               100 * kept / draws, FRAME_NAMES[how.frame]);
     return true;
 }
 
@@ -149,12 +154,17 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "generate",
     .summary = "Draw reads from a model, with their true scenarios",
-    .inputs = (const vf_input_port[]){{"model", "models", VF_PER_GROUP, .help = "the model to draw from"},
- {"sizes_of", NULL, VF_WHOLE, .optional = true, .help = "in place of sizes: those by which this table is keyed"}, {0}},
-    .outputs = (const vf_output_port[]){{"reads", "reads",
-                                         "sequence, junction, calls, clone_id, deletions, insertions and errors",
-                                         .intermediate = true},
-                                        {0}},
+    .inputs =
+        (const vf_input_port[]){{"model", "models", VF_PER_GROUP, .help = "the model to draw from"},
+                                {"sizes_of", NULL, VF_WHOLE, .optional = true,
+                                 .help = "in place of sizes: those by which this table is keyed"},
+                                {0}},
+    .outputs =
+        (const vf_output_port[]){
+            {"reads", "reads",
+             "sequence, junction, calls, clone_id, deletions, insertions and errors",
+             .intermediate = true},
+            {0}},
     .settings =
         (const vf_setting[]){
             {"count", VF_SETTING_INT, .min = 1, .max = 1e9, .help = "how many recombinations"},
@@ -162,19 +172,27 @@ const vf_plugin vdjflow_plugin = {
              .help = "in place of count: a sample of each size, keyed by size"},
             {"replicates", VF_SETTING_INT, .min = 1, .max = 100000,
              .help = "independent samples, keyed by replicate"},
-            {"samples", VF_SETTING_STRING, .list = true, .help = "independent samples, keyed by these sample_ids"},
+            {"samples", VF_SETTING_STRING, .list = true,
+             .help = "independent samples, keyed by these sample_ids"},
             {"productive", VF_SETTING_BOOL, "false",
              .help = "only junctions in frame, without a stop, from Cys to Phe, Trp or Val"},
-            {"v", VF_SETTING_STRING, .list = true, .help = "only these V alleles, genes or families"},
-            {"j", VF_SETTING_STRING, .list = true, .help = "only these J alleles, genes or families"},
-            {"errors", VF_SETTING_BOOL, "false", .help = "add sequencing errors at the model's rate"},
-            {"error_rate", VF_SETTING_FLOAT, .max = 0.5, .help = "add sequencing errors at this rate"},
+            {"v", VF_SETTING_STRING, .list = true,
+             .help = "only these V alleles, genes or families"},
+            {"j", VF_SETTING_STRING, .list = true,
+             .help = "only these J alleles, genes or families"},
+            {"errors", VF_SETTING_BOOL, "false",
+             .help = "add sequencing errors at the model's rate"},
+            {"error_rate", VF_SETTING_FLOAT, .max = 0.5,
+             .help = "add sequencing errors at this rate"},
             {"copies", VF_SETTING_INT, "1", .min = 1, .max = 10000,
              .help = "reads per recombination, each with errors of its own"},
-            {"v_span", VF_SETTING_INT, .max = 100000, .help = "keep only this many bases before the junction"},
-            {"j_span", VF_SETTING_INT, .max = 100000, .help = "keep only this many bases after the junction"},
+            {"v_span", VF_SETTING_INT, .max = 100000,
+             .help = "keep only this many bases before the junction"},
+            {"j_span", VF_SETTING_INT, .max = 100000,
+             .help = "keep only this many bases after the junction"},
             {"like_data", VF_SETTING_BOOL, "false",
-             .help = "take the frame class, read span and error rate of the reads that the model was fitted to"},
+             .help = "take the frame class, read span and error rate of the reads that the model "
+                     "was fitted to"},
             {0}},
     .check = check,
     .run = run,

@@ -1,4 +1,5 @@
-/* Every row of the model has a Walker alias table, so a draw is one random number and one look-up. */
+/* Every row of the model has a Walker alias table, so a draw is one random number and one look-up.
+ */
 #include "recombination/generate/sampler.h"
 
 #include "lib/bases.h"
@@ -12,8 +13,8 @@ typedef struct {
 
 struct sampler {
     const model *m;
-    alias_slot *slots; /* laid out like the model */
-    alias_slot *pairs; /* [v][j] */
+    alias_slot *slots;                    /* laid out like the model */
+    alias_slot *pairs;                    /* [v][j] */
     uint32_t chains[SIDE_COUNT][2][4][4]; /* [first or next][previous]: cumulative, of 2^31 */
     char **letters[SEGMENT_COUNT];        /* each allele between its palindromes */
 };
@@ -46,7 +47,8 @@ static inline int draw_column(const alias_slot *slots, int width, vf_rng *rng) {
 }
 
 static inline int draw(const sampler *all, event which, int row, vf_rng *rng) {
-    return draw_column(all->slots + model_at(all->m, which, (size_t)row), all->m->shapes[which].width, rng);
+    return draw_column(all->slots + model_at(all->m, which, (size_t)row),
+                       all->m->shapes[which].width, rng);
 }
 
 static void build_chains(sampler *all, side s) {
@@ -59,7 +61,8 @@ static void build_chains(sampler *all, side s) {
             const double sum = row_sum(p, 4);
             for (size_t base = 0; base < 4; base++)
                 all->chains[s][which][previous][base] =
-                    (uint32_t)(0x1p31 * (sum > 0 ? row_sum(p, base + 1) / sum : (double)(base + 1) / 4));
+                    (uint32_t)(0x1p31 *
+                               (sum > 0 ? row_sum(p, base + 1) / sum : (double)(base + 1) / 4));
         }
     }
 }
@@ -114,7 +117,8 @@ void sampler_free(sampler *all) {
 static inline bool draw_value(const sampler *all, event which, int row, vf_rng *rng, int *value) {
     const int column = draw(all, which, row, rng);
     *value = all->m->shapes[which].first + column;
-    return column != NO_COLUMN && (which > EVENT_J_DEL || model_feasible(all->m, which, (size_t)row, column));
+    return column != NO_COLUMN &&
+           (which > EVENT_J_DEL || model_feasible(all->m, which, (size_t)row, column));
 }
 
 bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn) {
@@ -127,23 +131,27 @@ bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn) {
     if (d == NO_COLUMN || !draw_value(all, EVENT_V_DEL, v, rng, &drawn->v_deletion) ||
         !draw_value(all, EVENT_J_DEL, j, rng, &drawn->j_deletion) ||
         !draw_value(all, EVENT_D5_DEL, d, rng, &drawn->d5_deletion) ||
-        !draw_value(all, EVENT_D3_DEL, d * five->width + drawn->d5_deletion - five->first, rng, &drawn->d3_deletion) ||
+        !draw_value(all, EVENT_D3_DEL, d * five->width + drawn->d5_deletion - five->first, rng,
+                    &drawn->d3_deletion) ||
         !draw_value(all, EVENT_VD_INS, 0, rng, &drawn->insertions[SIDE_V]) ||
         !draw_value(all, EVENT_DJ_INS, 0, rng, &drawn->insertions[SIDE_J]))
         return false;
     const allele *v_gene = model_allele(m, SEGMENT_V, v), *j_gene = model_allele(m, SEGMENT_J, j);
     drawn->insertion_starts[SIDE_V] = v_gene->length - drawn->v_deletion;
     drawn->insertion_starts[SIDE_J] = drawn->insertion_starts[SIDE_V] + drawn->insertions[SIDE_V] +
-                                      model_allele(m, SEGMENT_D, d)->length - drawn->d5_deletion - drawn->d3_deletion;
-    const int j_origin = drawn->insertion_starts[SIDE_J] + drawn->insertions[SIDE_J] - drawn->j_deletion;
+                                      model_allele(m, SEGMENT_D, d)->length - drawn->d5_deletion -
+                                      drawn->d3_deletion;
+    const int j_origin =
+        drawn->insertion_starts[SIDE_J] + drawn->insertions[SIDE_J] - drawn->j_deletion;
     drawn->length = j_origin + j_gene->length;
-    if (v_gene->anchor != NO_ANCHOR && j_gene->anchor != NO_ANCHOR && j_gene->anchor + 3 <= j_gene->length) {
+    if (v_gene->anchor != NO_ANCHOR && j_gene->anchor != NO_ANCHOR &&
+        j_gene->anchor + 3 <= j_gene->length) {
         drawn->junction_start = v_gene->anchor;
         drawn->junction_length = MAX(0, j_origin + j_gene->anchor + 3 - v_gene->anchor);
     }
     /* OLGA's scenarios keep at least one base of each gene in the junction. */
-    return m->rules == RULES_IGOR ||
-           (drawn->insertion_starts[SIDE_V] > v_gene->anchor && drawn->j_deletion < j_gene->anchor + 3);
+    return m->rules == RULES_IGOR || (drawn->insertion_starts[SIDE_V] > v_gene->anchor &&
+                                      drawn->j_deletion < j_gene->anchor + 3);
 }
 
 /* Writes `count` bases, stepping away from the gene's last base at `from`. */
@@ -154,7 +162,8 @@ static void insert(const sampler *all, side s, vf_rng *rng, char *from, int coun
         bits = i % 2 ? bits >> 32 : vf_rng_bits(rng);
         const uint32_t *cumulative = all->chains[s][i > 0][base];
         const uint32_t point = (uint32_t)bits >> 1;
-        base = (uint8_t)((point >= cumulative[0]) + (point >= cumulative[1]) + (point >= cumulative[2]));
+        base = (uint8_t)((point >= cumulative[0]) + (point >= cumulative[1]) +
+                         (point >= cumulative[2]));
         from += s == SIDE_V ? 1 : -1;
         *from = base_letter(base);
     }
@@ -163,10 +172,13 @@ static void insert(const sampler *all, side s, vf_rng *rng, char *from, int coun
 void sampler_spell(const sampler *all, vf_rng *rng, const recombination *drawn, char *letters) {
     const int v_end = drawn->insertion_starts[SIDE_V], d_start = v_end + drawn->insertions[SIDE_V];
     const int d_end = drawn->insertion_starts[SIDE_J], j_start = d_end + drawn->insertions[SIDE_J];
-    memcpy(letters, all->letters[SEGMENT_V][drawn->alleles[SEGMENT_V]] + MAX_PALINDROME, (size_t)v_end);
-    memcpy(letters + d_start, all->letters[SEGMENT_D][drawn->alleles[SEGMENT_D]] + MAX_PALINDROME + drawn->d5_deletion,
+    memcpy(letters, all->letters[SEGMENT_V][drawn->alleles[SEGMENT_V]] + MAX_PALINDROME,
+           (size_t)v_end);
+    memcpy(letters + d_start,
+           all->letters[SEGMENT_D][drawn->alleles[SEGMENT_D]] + MAX_PALINDROME + drawn->d5_deletion,
            (size_t)(d_end - d_start));
-    memcpy(letters + j_start, all->letters[SEGMENT_J][drawn->alleles[SEGMENT_J]] + MAX_PALINDROME + drawn->j_deletion,
+    memcpy(letters + j_start,
+           all->letters[SEGMENT_J][drawn->alleles[SEGMENT_J]] + MAX_PALINDROME + drawn->j_deletion,
            (size_t)(drawn->length - j_start));
     insert(all, SIDE_V, rng, letters + v_end - 1, drawn->insertions[SIDE_V]);
     insert(all, SIDE_J, rng, letters + j_start, drawn->insertions[SIDE_J]);

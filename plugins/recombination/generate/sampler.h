@@ -6,7 +6,9 @@
 
 #include "recombination/lib/alignment.h"
 
-enum { MAX_GENERATED = 2 * MAX_GENE_LENGTH + 2 * MAX_INSERTION + MAX_D_LENGTH + 4 * MAX_PALINDROME };
+enum {
+    MAX_GENERATED = 2 * MAX_GENE_LENGTH + 2 * MAX_INSERTION + MAX_D_LENGTH + 4 * MAX_PALINDROME
+};
 
 typedef struct sampler sampler;
 

@@ -33,7 +33,8 @@ typedef struct {
 static const char *const CALL_COLUMNS[] = {"v_call", "d_call", "j_call"};
 
 static output output_start(bool has_d, size_t rows) {
-    static const char *const deletions[] = {"v_deletion", "d5_deletion", "d3_deletion", "j_deletion"};
+    static const char *const deletions[] = {"v_deletion", "d5_deletion", "d3_deletion",
+                                            "j_deletion"};
     output out = {.table = vf_table_new()};
     out.sequence_id = vf_table_add(out.table, "sequence_id", VF_INT);
     out.sequence = vf_table_add(out.table, "sequence", VF_TEXT);
@@ -48,7 +49,8 @@ static output output_start(bool has_d, size_t rows) {
     for (size_t i = 0; i < G_N_ELEMENTS(deletions); i++)
         if (has_d || deletions[i][0] != 'd')
             out.deletions[i] = vf_table_add(out.table, deletions[i], VF_INT);
-    out.insertions[SIDE_V] = vf_table_add(out.table, has_d ? "vd_insertion" : "vj_insertion", VF_TEXT);
+    out.insertions[SIDE_V] =
+        vf_table_add(out.table, has_d ? "vd_insertion" : "vj_insertion", VF_TEXT);
     out.insertions[SIDE_J] = has_d ? vf_table_add(out.table, "dj_insertion", VF_TEXT) : NULL;
     out.errors = vf_table_add(out.table, "errors", VF_INT);
     for (size_t i = 0; i < vf_table_width(out.table); i++)
@@ -82,8 +84,9 @@ static void sequence_copy(const simulation *how, const recombination *drawn, con
     const int start = drawn->junction_start, length = drawn->junction_length;
     const bool trimmed = length > 0;
     read->begin = trimmed && how->spans[SIDE_V] >= 0 ? MAX(0, start - how->spans[SIDE_V]) : 0;
-    read->end = trimmed && how->spans[SIDE_J] >= 0 ? MIN(drawn->length, start + length + how->spans[SIDE_J])
-                                                   : drawn->length;
+    read->end = trimmed && how->spans[SIDE_J] >= 0
+                    ? MIN(drawn->length, start + length + how->spans[SIDE_J])
+                    : drawn->length;
     memcpy(read->letters, truth, (size_t)drawn->length);
     read->errors = add_errors(read->letters, read->begin, read->end, how->error_rate, rng);
     uint8_t codes[MAX_GENERATED];
@@ -103,9 +106,12 @@ static bool frame_wanted(frame_class frame, junction_class class) {
 static void add_row(output *out, const recombination *drawn, const char *truth, const copy *read) {
     const size_t row = vf_column_rows(out->sequence);
     const size_t length = (size_t)drawn->junction_length;
-    vf_add_text(out->sequence, (vf_text){read->letters + read->begin, (size_t)(read->end - read->begin)});
+    vf_add_text(out->sequence,
+                (vf_text){read->letters + read->begin, (size_t)(read->end - read->begin)});
     if (length > 0)
-        vf_add_view(out->junction, (vf_text){vf_get_text(out->sequence, row).data + drawn->junction_start - read->begin, length});
+        vf_add_view(out->junction, (vf_text){vf_get_text(out->sequence, row).data +
+                                                 drawn->junction_start - read->begin,
+                                             length});
     else
         vf_add_null(out->junction);
     if (length > 0 && read->class != JUNCTION_OUT_OF_FRAME)
@@ -115,17 +121,20 @@ static void add_row(output *out, const recombination *drawn, const char *truth, 
     vf_add_bool(out->productive, read->class == JUNCTION_PRODUCTIVE);
     for (segment part = 0; part < SEGMENT_COUNT; part++)
         out->alleles[part][row] = (uint32_t)drawn->alleles[part];
-    const int deletions[] = {drawn->v_deletion, drawn->d5_deletion, drawn->d3_deletion, drawn->j_deletion};
+    const int deletions[] = {drawn->v_deletion, drawn->d5_deletion, drawn->d3_deletion,
+                             drawn->j_deletion};
     for (size_t i = 0; i < G_N_ELEMENTS(deletions); i++)
         if (out->deletions[i])
             vf_add_int(out->deletions[i], deletions[i]);
     for (side s = 0; s < SIDE_COUNT && out->insertions[s]; s++)
-        vf_add_text(out->insertions[s], (vf_text){truth + drawn->insertion_starts[s], (size_t)drawn->insertions[s]});
+        vf_add_text(out->insertions[s],
+                    (vf_text){truth + drawn->insertion_starts[s], (size_t)drawn->insertions[s]});
     vf_add_int(out->errors, read->errors);
 }
 
 /* Draws until the first read of a recombination is of the frame class. Returns the draws, or 0. */
-static size_t draw_clone(const simulation *how, vf_rng *rng, recombination *drawn, char *truth, copy *read) {
+static size_t draw_clone(const simulation *how, vf_rng *rng, recombination *drawn, char *truth,
+                         copy *read) {
     for (size_t draws = 1; draws <= MOST_FAILURES; draws++) {
         if (!sampler_draw(how->source, rng, drawn) ||
             (how->frame == FRAME_PRODUCTIVE && drawn->junction_length % 3 != 0))
@@ -152,7 +161,8 @@ static vf_table *simulate_chunk(void *context, vf_item item, vf_error *error) {
         copy read;
         const size_t needed = draw_clone(how, &rng, &drawn, truth, &read);
         if (needed == 0) {
-            vf_error_set(error, "a million draws in a row gave no %s read", FRAME_NAMES[how->frame]);
+            vf_error_set(error, "a million draws in a row gave no %s read",
+                         FRAME_NAMES[how->frame]);
             return NULL;
         }
         draws += needed;
@@ -166,7 +176,8 @@ static vf_table *simulate_chunk(void *context, vf_item item, vf_error *error) {
     }
     vf_column_share(out.junction, out.sequence);
     for (segment part = 0; part < SEGMENT_COUNT; part++)
-        vf_table_set(out.table, CALL_COLUMNS[part], VF_DATA, vf_column_take(work->names[part], out.alleles[part], rows));
+        vf_table_set(out.table, CALL_COLUMNS[part], VF_DATA,
+                     vf_column_take(work->names[part], out.alleles[part], rows));
     vf_table_set_int(out.table, ".draws", VF_DATA, (int64_t)draws);
     vf_progress(work->call, "generating", range.end, work->clones);
     return vf_table_ref(out.table);

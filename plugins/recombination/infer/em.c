@@ -58,7 +58,8 @@ static void share_impossible(expectation *step, size_t chunks) {
 }
 
 static size_t chunk_rows(size_t reads) {
-    const size_t chunks = vf_chunks(reads, CLAMP(reads / CHUNKS_WANTED, SMALLEST_CHUNK, LARGEST_CHUNK));
+    const size_t chunks =
+        vf_chunks(reads, CLAMP(reads / CHUNKS_WANTED, SMALLEST_CHUNK, LARGEST_CHUNK));
     return chunks > 0 ? vf_chunks(reads, chunks) : 1;
 }
 
@@ -67,7 +68,8 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
     g_autoptr(estimator) maximise = estimator_new(m);
     estimator_lift_zeros(maximise);
     g_auto(engine_team) team = team_start(call, m);
-    expectation step = {call, reads, &team, counts_width(m), chunk_rows(reads->count), 1, impossible};
+    expectation step = {call, reads,     &team, counts_width(m), chunk_rows(reads->count),
+                        1,    impossible};
     const size_t chunks = vf_chunks(reads->count, step.chunk_rows);
     g_autofree double *counts = g_new(double, step.width + 1);
     const double *totals = counts + m->size;
@@ -88,8 +90,9 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
         vf_add_float(likelihoods, mean);
         vf_add_int(used, m->read_count);
         vf_add_float(error_rates, m->error_rate);
-        if (options->iterations > 0 ? step.iteration == options->iterations
-                                    : mean - before < options->tolerance || step.iteration == MOST_ITERATIONS)
+        if (options->iterations > 0
+                ? step.iteration == options->iterations
+                : mean - before < options->tolerance || step.iteration == MOST_ITERATIONS)
             break;
         before = mean;
         engine_refresh(team.e);

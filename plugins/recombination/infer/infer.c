@@ -50,12 +50,15 @@ static void describe_reads(model *m, const em_reads *reads) {
         uint8_t junction[MAX_JUNCTION];
         alignment_unpack(vf_get_text(reads->alignments, reads->rows[i]), &read);
         alignment_junction(&read, junction);
-        open += junction_is_open(junction_translate(junction, (size_t)junction_length(&read.head), NULL));
+        open += junction_is_open(
+            junction_translate(junction, (size_t)junction_length(&read.head), NULL));
         for (side s = 0; s < SIDE_COUNT; s++)
             spans[s][CLAMP(read.head.outside[s] + read.head.pivots[s], 0, MAX_GENE_LENGTH)]++;
     }
     const double part = (double)open / (double)total;
-    m->frame = part >= CLASS_PURITY ? FRAME_PRODUCTIVE : part <= 1 - CLASS_PURITY ? FRAME_NONPRODUCTIVE : FRAME_ALL;
+    m->frame = part >= CLASS_PURITY       ? FRAME_PRODUCTIVE
+               : part <= 1 - CLASS_PURITY ? FRAME_NONPRODUCTIVE
+                                          : FRAME_ALL;
     m->v_span = median_of(spans[SIDE_V], total);
     m->j_span = median_of(spans[SIDE_J], total);
 }
@@ -109,7 +112,8 @@ static bool run(vf_call *call, vf_error *error) {
                        model_locus(m));
     describe_reads(m, &chosen);
     if (!vf_table_find(reads, "replicate") || tally[READ_USED] < vf_table_rows(reads) * 9 / 10)
-        vf_log(call, "%s; %zu iterations, error rate %.2g", account, vf_table_rows(fit), m->error_rate);
+        vf_log(call, "%s; %zu iterations, error rate %.2g", account, vf_table_rows(fit),
+               m->error_rate);
     vf_publish(call, "models", model_to_table(m));
     vf_publish(call, "fit", g_steal_pointer(&fit));
     publish_rejected(call, reads, statuses);
@@ -125,7 +129,8 @@ const vf_plugin vdjflow_plugin = {
         (const vf_input_port[]){
             {"reads", "reads", VF_PER_GROUP,
              .help = "nucleotide reads, or rows with junction, v_call and j_call"},
-            {"model", "models", VF_PER_GROUP, .help = "the genes, and the probabilities to start from"},
+            {"model", "models", VF_PER_GROUP,
+             .help = "the genes, and the probabilities to start from"},
             {0}},
     .outputs =
         (const vf_output_port[]){
@@ -141,7 +146,8 @@ const vf_plugin vdjflow_plugin = {
             {"tolerance", VF_SETTING_FLOAT, "0.001", .max = 1000,
              .help = "stop when the mean log-likelihood gains less than this"},
             {"prior", VF_SETTING_FLOAT, "1", .max = 1e9,
-             .help = "reads' worth of pull on each conditional towards its marginal; 0 is IGoR's estimate"},
+             .help = "reads' worth of pull on each conditional towards its marginal; 0 is IGoR's "
+                     "estimate"},
             {"weight", VF_SETTING_CHOICE, "clone",
              .choices = (const char *const[]){"clone", "duplicate_count", "row", NULL},
              .help = "count each clone once, each read, or each row"},

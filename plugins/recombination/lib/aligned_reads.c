@@ -55,8 +55,9 @@ static vf_table *align_chunk(void *context, vf_item item, vf_error *error) {
     vf_column_reserve(cells, range.end - range.begin);
     for (size_t i = range.begin; i < range.end; i++) {
         const size_t row = work->rows[i];
-        const read_fields fields = {text_cell(work->sequences, row), text_cell(work->junctions, row),
-                                    text_cell(work->v_calls, row), text_cell(work->j_calls, row)};
+        const read_fields fields = {text_cell(work->sequences, row),
+                                    text_cell(work->junctions, row), text_cell(work->v_calls, row),
+                                    text_cell(work->j_calls, row)};
         alignment read;
         if (loci_agree(work->locus, row_locus(&work->loci, row)))
             aligner_align(work->genes, work->scratch->pdata[item.worker], &fields, &read);
@@ -75,20 +76,28 @@ static bool is_complete(const vf_column *cells) {
     return cells != NULL;
 }
 
-vf_column *reads_align(const vf_call *call, const vf_table *reads, const model *m, vf_error *error) {
+vf_column *reads_align(const vf_call *call, const vf_table *reads, const model *m,
+                       vf_error *error) {
     g_autofree char *name = column_name(m);
     if (is_complete(text_column(reads, name)))
         return vf_column_ref(text_column(reads, name));
     const size_t rows = vf_table_rows(reads);
     if (rows == 0)
         return vf_column_new(VF_TEXT);
-    aligning work = {call, NULL, text_column(reads, "sequence"), text_column(reads, "junction"),
-                     text_column(reads, "v_call"), text_column(reads, "j_call"), model_locus(m), locus_columns_of(reads)};
+    aligning work = {call,
+                     NULL,
+                     text_column(reads, "sequence"),
+                     text_column(reads, "junction"),
+                     text_column(reads, "v_call"),
+                     text_column(reads, "j_call"),
+                     model_locus(m),
+                     locus_columns_of(reads)};
     if (!work.sequences && !work.junctions) {
         vf_error_set(error, "the reads need nucleotides, in a sequence or junction column");
         return NULL;
     }
-    const vf_column *all[] = {work.sequences, work.junctions, work.v_calls, work.j_calls, work.loci.columns[0]};
+    const vf_column *all[] = {work.sequences, work.junctions, work.v_calls, work.j_calls,
+                              work.loci.columns[0]};
     size_t present = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i])

@@ -23,7 +23,12 @@ enum {
     SURE_J = 40
 };
 
-enum { SHORT_READ = 130, LONGEST_BARE_JUNCTION = 150, SHORTEST_JUNCTION = 6, MAX_J_PLACEMENTS = 128 };
+enum {
+    SHORT_READ = 130,
+    LONGEST_BARE_JUNCTION = 150,
+    SHORTEST_JUNCTION = 6,
+    MAX_J_PLACEMENTS = 128
+};
 
 struct aligner {
     gene_index sides[SIDE_COUNT];
@@ -99,12 +104,14 @@ static pivot_votes scan_v(const aligner *all, attempt *way) {
 }
 
 /* The gene that fits best in patches, which is the one to align to with gaps. */
-static gene_hit patchy_best(const aligner *all, const oriented_read *read, const pivot_votes *votes) {
+static gene_hit patchy_best(const aligner *all, const oriented_read *read,
+                            const pivot_votes *votes) {
     gene_hit best = {.score = -1};
     for (int i = 0; i < MIN(votes->count, 2); i++) {
         for (int gene = 0; gene < all->sides[SIDE_V].count; gene++) {
             const int score =
-                all->scanner->compare(&all->sides[SIDE_V], read, gene, votes->places[i]).patchy_score;
+                all->scanner->compare(&all->sides[SIDE_V], read, gene, votes->places[i])
+                    .patchy_score;
             if (score > best.score)
                 best = (gene_hit){.allele = gene, .pivot = votes->places[i], .score = score};
         }
@@ -127,7 +134,9 @@ static attempt *find_v(const aligner *all, attempt *way) {
     repair->reversed = way->reversed;
     repair->repaired = true;
     scan_v(all, repair);
-    return repair->hits.best_score >= MAX(LEAST_REPAIRED_V, best->score + LEAST_REPAIR_GAIN) ? repair : way;
+    return repair->hits.best_score >= MAX(LEAST_REPAIRED_V, best->score + LEAST_REPAIR_GAIN)
+               ? repair
+               : way;
 }
 
 static attempt *find_v_on_either_strand(const aligner *all, aligner_scratch *scratch) {
@@ -214,21 +223,24 @@ static read_status assemble(const aligner *all, const aligner_scratch *scratch, 
         for (int i = 0; i < lists[s]->count; i++) {
             const gene_hit *hit = &lists[s]->hits[i];
             const oriented_gene *gene = &index->genes[hit->allele];
-            read->placements[s][i] = (placement){
-                (uint16_t)hit->allele, (int16_t)(hit->pivot - gene->pivot + gene->length - edges[s]),
-                (uint16_t)hit->covered, (uint16_t)hit->mismatches};
+            read->placements[s][i] =
+                (placement){(uint16_t)hit->allele,
+                            (int16_t)(hit->pivot - gene->pivot + gene->length - edges[s]),
+                            (uint16_t)hit->covered, (uint16_t)hit->mismatches};
         }
     }
     const int start = edges[SIDE_V], end = j_origin - edges[SIDE_J];
     if (end <= start || end - start > MAX_WINDOW)
         return READ_NO_SCENARIO;
     const gene_hit *v = &way->hits.hits[0];
-    const framework_match match = all->scanner->compare(&all->sides[SIDE_V], &way->read, v->allele, v->pivot);
+    const framework_match match =
+        all->scanner->compare(&all->sides[SIDE_V], &way->read, v->allele, v->pivot);
     head->reversed = way->reversed;
     head->repaired = way->repaired;
     head->length = (int16_t)(end - start);
     head->offset = (int16_t)(start + scratch->attempts[0].read.length - way->read.length);
-    head->scored = (int16_t)count_known(&way->read, gene_starts[SIDE_V], j_origin - gene_starts[SIDE_J]);
+    head->scored =
+        (int16_t)count_known(&way->read, gene_starts[SIDE_V], j_origin - gene_starts[SIDE_J]);
     head->v_covered = (int16_t)match.covered;
     head->v_mismatches = (int16_t)match.mismatches;
     head->outside[SIDE_V] = (int16_t)start;
@@ -251,9 +263,11 @@ static read_status align_junction(const aligner *all, aligner_scratch *scratch,
         const calls_match called = gene_lookup_find(
             all->names[s], s == SIDE_V ? fields->v_call : fields->j_call, scratch->allowed);
         for (int i = 0; i < index->count; i++)
-            scratch->allowed[i] = index->anchored[i] && (scratch->allowed[i] || called == CALLS_NONE);
+            scratch->allowed[i] =
+                index->anchored[i] && (scratch->allowed[i] || called == CALLS_NONE);
         hits_reset(hits);
-        all->scanner->scan(index, s == SIDE_V ? &way->read : &scratch->mirror, 0, scratch->allowed, hits);
+        all->scanner->scan(index, s == SIDE_V ? &way->read : &scratch->mirror, 0, scratch->allowed,
+                           hits);
         hits_settle(hits, INT_MIN, s == SIDE_V ? MAX_PLACEMENTS : MAX_J_PLACEMENTS);
         if (hits->count == 0)
             return s == SIDE_V ? READ_UNKNOWN_V : READ_UNKNOWN_J;
@@ -270,7 +284,8 @@ static bool could_be_junction(const oriented_read *read) {
 
 static read_status align(const aligner *all, aligner_scratch *scratch, const read_fields *fields,
                          alignment *read) {
-    const bool bare = fields->sequence.size == 0 || vf_text_equal(fields->sequence, fields->junction);
+    const bool bare =
+        fields->sequence.size == 0 || vf_text_equal(fields->sequence, fields->junction);
     const vf_text text = bare ? fields->junction : fields->sequence;
     oriented_read *given = &scratch->attempts[0].read;
     if (text.size > MAX_READ_LENGTH)
@@ -287,7 +302,8 @@ static read_status align(const aligner *all, aligner_scratch *scratch, const rea
     int j_origin = 0;
     if (!found)
         return READ_NO_V;
-    return find_j(all, scratch, way, &j_origin) ? assemble(all, scratch, way, j_origin, read) : READ_NO_J;
+    return find_j(all, scratch, way, &j_origin) ? assemble(all, scratch, way, j_origin, read)
+                                                : READ_NO_J;
 }
 
 void aligner_align(const aligner *all, aligner_scratch *scratch, const read_fields *fields,
@@ -295,9 +311,10 @@ void aligner_align(const aligner *all, aligner_scratch *scratch, const read_fiel
     read->head = (alignment_head){0};
     read->head.status = (uint8_t)align(all, scratch, fields, read);
     /* A read may be too short to place, and yet come with its junction and calls. */
-    const read_fields called = {.junction = fields->junction, .v_call = fields->v_call, .j_call = fields->j_call};
-    if ((read->head.status == READ_NO_V || read->head.status == READ_NO_J) && called.junction.size > 0 &&
-        called.v_call.size > 0 && called.j_call.size > 0 && fields->sequence.size <= SHORT_READ &&
-        align(all, scratch, &called, read) == READ_USED)
+    const read_fields called = {
+        .junction = fields->junction, .v_call = fields->v_call, .j_call = fields->j_call};
+    if ((read->head.status == READ_NO_V || read->head.status == READ_NO_J) &&
+        called.junction.size > 0 && called.v_call.size > 0 && called.j_call.size > 0 &&
+        fields->sequence.size <= SHORT_READ && align(all, scratch, &called, read) == READ_USED)
         read->head.status = READ_USED;
 }

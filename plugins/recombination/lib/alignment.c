@@ -7,7 +7,8 @@ const char *const READ_STATUS_NAMES[] = {"used",
                                          "no sequence",
                                          "not nucleotides",
                                          "longer than 20,000 bases",
-                                         "another locus", "no V match",
+                                         "another locus",
+                                         "no V match",
                                          "no J match",
                                          "unknown V gene",
                                          "unknown J gene",
@@ -64,7 +65,8 @@ base_tally placement_tally(const alignment *read, side s, const placement *where
     for (int at = MAX(0, origin + gene->body); at < MIN(end, length); at++) {
         const uint8_t base = read->bases[s == SIDE_V ? at : length - 1 - at];
         tally.known += base != BASE_UNKNOWN;
-        tally.wrong += base != BASE_UNKNOWN && (at >= where->end + MAX_PALINDROME || base != gene->codes[at - origin]);
+        tally.wrong += base != BASE_UNKNOWN &&
+                       (at >= where->end + MAX_PALINDROME || base != gene->codes[at - origin]);
     }
     return tally;
 }
@@ -73,7 +75,8 @@ base_tally placement_tally(const alignment *read, side s, const placement *where
 static int pivot_of(const allele *gene, side s) {
     enum { USUAL_V_TAIL = 11, USUAL_J_FRAMEWORK = 31 };
     if (gene->anchor == NO_ANCHOR)
-        return s == SIDE_V ? MAX(0, gene->length - USUAL_V_TAIL) : MIN(gene->length, USUAL_J_FRAMEWORK);
+        return s == SIDE_V ? MAX(0, gene->length - USUAL_V_TAIL)
+                           : MIN(gene->length, USUAL_J_FRAMEWORK);
     return s == SIDE_V ? gene->anchor : MAX(0, gene->length - gene->anchor - 3);
 }
 

@@ -23,15 +23,16 @@ static const double PRIOR_BASES = 100;
 
 /* What is known of each row that has no clone_id. */
 typedef struct {
-    GArray *rows;         /* uint32_t */
+    GArray *rows;            /* uint32_t */
     GArray *covered, *wrong; /* int: V bases and mismatches */
-    vf_column *buckets;   /* a hash of V and J */
-    vf_column *junctions; /* base codes */
+    vf_column *buckets;      /* a hash of V and J */
+    vf_column *junctions;    /* base codes */
 } evidence;
 
 static evidence evidence_start(void) {
-    return (evidence){g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(int)),
-                      g_array_new(FALSE, FALSE, sizeof(int)), vf_column_new(VF_INT), vf_column_new(VF_TEXT)};
+    return (evidence){
+        g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(int)),
+        g_array_new(FALSE, FALSE, sizeof(int)), vf_column_new(VF_INT), vf_column_new(VF_TEXT)};
 }
 
 static void evidence_clear(evidence *all) {
@@ -55,7 +56,8 @@ static double sample_error_rate(const evidence *all) {
     enum { STEPS = 200 }; /* of a thousandth */
     double reads[STEPS + 1] = {0}, covered[STEPS + 1] = {0}, wrong[STEPS + 1] = {0};
     for (guint i = 0; i < all->rows->len; i++) {
-        const int bases = g_array_index(all->covered, int, i), errors = g_array_index(all->wrong, int, i);
+        const int bases = g_array_index(all->covered, int, i),
+                  errors = g_array_index(all->wrong, int, i);
         const int step = bases > 0 ? (int)MIN(STEPS, 1000.0 * errors / bases) : 0;
         reads[step]++;
         covered[step] += bases;
@@ -99,7 +101,8 @@ static int tolerance(double errors) {
 static bool are_copies(const variant *a, const variant *b) {
     int wrong = 0;
     for (size_t i = 0; i < a->codes.size; i++)
-        wrong += (a->codes.data[i] != b->codes.data[i]) & ((a->codes.data[i] | b->codes.data[i]) < BASE_UNKNOWN);
+        wrong += (a->codes.data[i] != b->codes.data[i]) &
+                 ((a->codes.data[i] | b->codes.data[i]) < BASE_UNKNOWN);
     return wrong <= MOST_MISMATCHES && wrong <= tolerance(a->errors + b->errors);
 }
 
@@ -127,7 +130,8 @@ static void cluster_bucket(const variant *bucket, size_t count, uint32_t *founde
         for (size_t part = 0; part < parts; part++) {
             slots[part] = hash_part(bucket[i].codes, part, parts) & mask;
             for (size_t link = heads[slots[part]]; link; link = links[link - 1])
-                if ((link - 1) / parts < best && are_copies(&bucket[i], &bucket[(link - 1) / parts]))
+                if ((link - 1) / parts < best &&
+                    are_copies(&bucket[i], &bucket[(link - 1) / parts]))
                     best = (link - 1) / parts;
         }
         founders[bucket[i].first] = bucket[best].first;
@@ -150,15 +154,16 @@ static void cluster(const evidence *all, uint32_t *of_row) {
     if (size == 0)
         return;
     g_autofree uint32_t *numbers = g_new(uint32_t, size);
-    const size_t count = vf_number_distinct((const vf_column *[]){all->buckets, all->junctions}, 2, numbers);
+    const size_t count =
+        vf_number_distinct((const vf_column *[]){all->buckets, all->junctions}, 2, numbers);
     g_autofree variant *variants = g_new0(variant, count);
     g_autofree uint32_t *founders = g_new(uint32_t, size);
     const double rate = sample_error_rate(all);
     for (guint i = 0; i < size; i++) {
         variant *own = &variants[numbers[i]];
         if (own->copies++ == 0)
-            *own = (variant){(uint64_t)vf_get_int(all->buckets, i), i, 1, expected_errors(all, i, rate),
-                             vf_get_text(all->junctions, i)};
+            *own = (variant){(uint64_t)vf_get_int(all->buckets, i), i, 1,
+                             expected_errors(all, i, rate), vf_get_text(all->junctions, i)};
         founders[i] = numbers[i] = own->first;
     }
     qsort(variants, count, sizeof *variants, compare_variants);
@@ -169,7 +174,8 @@ static void cluster(const evidence *all, uint32_t *of_row) {
         cluster_bucket(variants + begin, end - begin, founders);
     }
     for (guint i = 0; i < size; i++)
-        of_row[g_array_index(all->rows, uint32_t, i)] = g_array_index(all->rows, uint32_t, founders[numbers[i]]);
+        of_row[g_array_index(all->rows, uint32_t, i)] =
+            g_array_index(all->rows, uint32_t, founders[numbers[i]]);
 }
 
 /* Gives the rows that have a clone_id their clones, and marks the others NO_CLONE. */
@@ -182,8 +188,9 @@ static clone_set *clones_by_id(const vf_table *reads, const vf_column *alignment
     g_autofree uint32_t *firsts = g_new(uint32_t, count + 1);
     memset(firsts, 0xFF, count * sizeof *firsts);
     for (size_t row = 0; row < rows; row++) {
-        const bool counts = ids && !vf_is_null(ids, row) &&
-                            (!alignments || alignment_status(vf_get_text(alignments, row)) == READ_USED);
+        const bool counts =
+            ids && !vf_is_null(ids, row) &&
+            (!alignments || alignment_status(vf_get_text(alignments, row)) == READ_USED);
         if (counts && firsts[clones->of_row[row]] == NO_CLONE)
             firsts[clones->of_row[row]] = (uint32_t)row;
         clones->of_row[row] = counts ? firsts[clones->of_row[row]] : NO_CLONE;
@@ -198,7 +205,8 @@ static clone_set *finish(clone_set *clones, const evidence *all) {
     return clones;
 }
 
-clone_set *clones_from_alignments(const vf_table *reads, const model *m, const vf_column *alignments) {
+clone_set *clones_from_alignments(const vf_table *reads, const model *m,
+                                  const vf_column *alignments) {
     clone_set *clones = clones_by_id(reads, alignments);
     g_auto(evidence) all = evidence_start();
     g_autofree int *v_groups = gene_group_numbers(m, SEGMENT_V);
@@ -213,7 +221,8 @@ clone_set *clones_from_alignments(const vf_table *reads, const model *m, const v
         const int genes = v_groups[read.placements[SIDE_V][0].allele] * MAX_ALLELES +
                           j_groups[read.placements[SIDE_J][0].allele];
         evidence_add(&all, row, (uint64_t)genes, read.head.v_covered, read.head.v_mismatches);
-        alignment_junction(&read, (uint8_t *)vf_add_blank(all.junctions, (size_t)junction_length(&read.head)));
+        alignment_junction(
+            &read, (uint8_t *)vf_add_blank(all.junctions, (size_t)junction_length(&read.head)));
     }
     return finish(clones, &all);
 }
@@ -230,7 +239,8 @@ clone_set *clones_from_columns(const vf_table *reads, vf_error *error) {
         return NULL;
     const vf_column *texts[] = {text_column(reads, "junction"), text_column(reads, "sequence"),
                                 text_column(reads, "junction_aa")};
-    const vf_column *v_calls = text_column(reads, "v_call"), *j_calls = text_column(reads, "j_call");
+    const vf_column *v_calls = text_column(reads, "v_call"),
+                    *j_calls = text_column(reads, "j_call");
     clone_set *clones = clones_by_id(reads, NULL);
     g_auto(evidence) all = evidence_start();
     for (size_t row = 0; row < clones->rows; row++) {
@@ -240,7 +250,8 @@ clone_set *clones_from_columns(const vf_table *reads, vf_error *error) {
         if (clones->of_row[row] != NO_CLONE || source == G_N_ELEMENTS(texts))
             continue;
         const vf_text text = text_cell(texts[source], row);
-        const uint64_t genes = hash_gene(text_cell(j_calls, row), hash_gene(text_cell(v_calls, row), 0));
+        const uint64_t genes =
+            hash_gene(text_cell(j_calls, row), hash_gene(text_cell(v_calls, row), 0));
         const bool measured = source == 0 && mismatches && !vf_is_null(mismatches, row);
         /* Anything but a junction has a bucket to itself, and so joins only its equals. */
         evidence_add(&all, row, source == 0 ? genes : XXH64(text.data, text.size, genes),

@@ -18,7 +18,8 @@ void clone_set_free(clone_set *clones);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(clone_set, clone_set_free)
 
 /* By clone_id or, for rows without one, by the alignments. Unaligned rows have no clone. */
-clone_set *clones_from_alignments(const vf_table *reads, const model *m, const vf_column *alignments);
+clone_set *clones_from_alignments(const vf_table *reads, const model *m,
+                                  const vf_column *alignments);
 
 /* By clone_id or, for rows without one, by v_call, j_call and junction, or else equal sequence. */
 clone_set *clones_from_columns(const vf_table *reads, vf_error *error);

@@ -21,7 +21,8 @@ estimator *estimator_new(model *m) {
     for (event which = EVENT_V_DEL; which <= EVENT_J_DEL; which++)
         for (size_t row = 0; row < m->shapes[which].rows; row++)
             for (int column = 0; column < m->shapes[which].width; column++)
-                step->feasible[model_at(m, which, row) + (size_t)column] = model_feasible(m, which, row, column);
+                step->feasible[model_at(m, which, row) + (size_t)column] =
+                    model_feasible(m, which, row, column);
     return step;
 }
 
@@ -31,7 +32,8 @@ void estimator_free(estimator *step) {
 }
 
 /* The rows of a table pooled, with `spread` more shared evenly, as a distribution. */
-static void pool_rows(const model *m, event which, const double *values, double spread, double *pooled) {
+static void pool_rows(const model *m, event which, const double *values, double spread,
+                      double *pooled) {
     const size_t width = (size_t)m->shapes[which].width;
     for (size_t i = 0; i < width; i++)
         pooled[i] = spread / (double)width;
@@ -68,7 +70,8 @@ void estimator_lift_zeros(const estimator *step) {
             even[i] = 1;
         for (size_t row = 0; row < m->shapes[which].rows; row++) {
             const bool empty = row_sum(model_row(m, which, row), width) == 0;
-            blend_row(step, model_at(m, which, row), width, m->p, empty ? pooled : even, START_SPREAD);
+            blend_row(step, model_at(m, which, row), width, m->p, empty ? pooled : even,
+                      START_SPREAD);
         }
     }
     m->error_rate = CLAMP(m->error_rate, LEAST_START_ERROR_RATE, MOST_ERROR_RATE);
@@ -93,7 +96,8 @@ static double *share_among_v(const model *m, const double *counts) {
 void estimator_update(const estimator *step, const double *counts, double prior) {
     model *m = step->m;
     const double *totals = counts + m->size;
-    g_autofree double *shared = m->rules == RULES_OLGA && model_has_d(m) ? share_among_v(m, counts) : NULL;
+    g_autofree double *shared =
+        m->rules == RULES_OLGA && model_has_d(m) ? share_among_v(m, counts) : NULL;
     double pooled[MAX_ALLELES];
     for (event which = 0; which < EVENT_COUNT; which++) {
         pool_rows(m, which, counts, 1, pooled);
@@ -102,5 +106,6 @@ void estimator_update(const estimator *step, const double *counts, double prior)
                       shared ? shared : counts, pooled, prior);
     }
     if (totals[TOTAL_TEMPLATED] > 0)
-        m->error_rate = CLAMP(totals[TOTAL_MISMATCHES] / totals[TOTAL_TEMPLATED], LEAST_ERROR_RATE, MOST_ERROR_RATE);
+        m->error_rate = CLAMP(totals[TOTAL_MISMATCHES] / totals[TOTAL_TEMPLATED], LEAST_ERROR_RATE,
+                              MOST_ERROR_RATE);
 }

@@ -15,7 +15,8 @@ static void pack_gene(gene_index *index, int i, const allele *source, side s) {
     for (int at = 0; at < MAX(gene->body, gene->pivot); at++) {
         const int bit = index->frame_pivot - gene->pivot + at;
         const int word = i * index->words + bit / 64;
-        const bool known = base_code(source->sequence[s == SIDE_V ? at : gene->length - 1 - at]) < 4;
+        const bool known =
+            base_code(source->sequence[s == SIDE_V ? at : gene->length - 1 - at]) < 4;
         set_base(&index->bodies[word], bit % 64, gene->codes[at], known && at < gene->body);
         index->frameworks[word] |= (uint64_t)(known && at < gene->pivot) << bit % 64;
     }

@@ -18,10 +18,10 @@ typedef struct {
 
     /* All bodies lie in one frame of `words` words, with their pivots at bit `frame_pivot`. */
     int words, frame_pivot;
-    base_word *bodies;     /* [gene][word]; the mask is the body's known bases */
-    uint64_t *frameworks;  /* [gene][word]: a mask of the known bases before the pivot */
-    base_word *tails;      /* [gene], from the end of the body, with the palindrome */
-    int longest_reach;     /* from a pivot to the end of its gene */
+    base_word *bodies;    /* [gene][word]; the mask is the body's known bases */
+    uint64_t *frameworks; /* [gene][word]: a mask of the known bases before the pivot */
+    base_word *tails;     /* [gene], from the end of the body, with the palindrome */
+    int longest_reach;    /* from a pivot to the end of its gene */
 
     /* For each k-mer, the distinct distances from its start to a pivot. */
     int seed_length;

@@ -9,8 +9,8 @@
 /* Scores are log odds in bits, at an error rate of about 1%. */
 enum {
     MATCH_SCORE = 2,
-    MISMATCH_COST = 8,  /* taken off a match's score */
-    SCORE_WINDOW = 26,  /* below the best, within which a placement is kept: three mismatches */
+    MISMATCH_COST = 8, /* taken off a match's score */
+    SCORE_WINDOW = 26, /* below the best, within which a placement is kept: three mismatches */
     READ_PADDING = 2 * MAX_GENE_LENGTH + 192,
     MAX_PIVOTS = 8
 };

@@ -109,10 +109,13 @@ GHashTable *gene_groups(const model *const *models, size_t count, segment part) 
     for (size_t k = 0; k < count; k++) {
         for (int i = 0; i < model_count(models[k], part); i++) {
             const allele *one = model_allele(models[k], part, i);
-            char *gene = g_string_chunk_insert_len(names, one->name, (gssize)gene_of(one->name).size);
+            char *gene =
+                g_string_chunk_insert_len(names, one->name, (gssize)gene_of(one->name).size);
             if (!g_hash_table_contains(parents, gene))
                 g_hash_table_insert(parents, gene, gene);
-            const int size = part == SEGMENT_V && one->anchor != NO_ANCHOR ? MIN(one->anchor + 3, one->length) : one->length;
+            const int size = part == SEGMENT_V && one->anchor != NO_ANCHOR
+                                 ? MIN(one->anchor + 3, one->length)
+                                 : one->length;
             char *sequence = g_string_chunk_insert_len(names, one->sequence, size);
             char *owner = g_hash_table_lookup(owners, sequence);
             if (owner)

@@ -12,10 +12,10 @@ void gene_lookup_free(gene_lookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gene_lookup, gene_lookup_free)
 
 typedef enum {
-    CALLS_NONE,   /* the text names nothing */
+    CALLS_NONE,    /* the text names nothing */
     CALLS_UNKNOWN, /* it names only what the model lacks */
     CALLS_WIDENED, /* it names only alleles that the model lacks, of genes that it has */
-    CALLS_FOUND   /* at least one name is known */
+    CALLS_FOUND    /* at least one name is known */
 } calls_match;
 
 /* Sets chosen[i] for each allele that the calls mean, and clears the rest. A name is an allele, a

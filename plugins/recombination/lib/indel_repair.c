@@ -8,10 +8,24 @@
 
 #include "lib/bases.h"
 
-enum { HALF_BAND = 30, BAND = 2 * HALF_BAND + 1, MISMATCH = 4, OPEN = 16, EXTEND = 1, NEVER = -10000 };
+enum {
+    HALF_BAND = 30,
+    BAND = 2 * HALF_BAND + 1,
+    MISMATCH = 4,
+    OPEN = 16,
+    EXTEND = 1,
+    NEVER = -10000
+};
 
 /* The low bits of a trace say where best[][] came from, and the flags that a gap goes on. */
-enum { FROM_START, FROM_PAIR, FROM_SKIP_GENE, FROM_SKIP_READ, GENE_GAP_GOES_ON = 4, READ_GAP_GOES_ON = 8 };
+enum {
+    FROM_START,
+    FROM_PAIR,
+    FROM_SKIP_GENE,
+    FROM_SKIP_READ,
+    GENE_GAP_GOES_ON = 4,
+    READ_GAP_GOES_ON = 8
+};
 
 typedef struct {
     int diagonal;

@@ -7,7 +7,18 @@
 const char *const RULES_NAMES[] = {"igor", "olga", NULL};
 const char *const FRAME_NAMES[] = {"unknown", "all", "productive", "nonproductive", NULL};
 
-const char *const EVENT_NAMES[] = {"v", "j", "d", "v_deletion", "d5_deletion", "d3_deletion", "j_deletion", "vd_insertion", "dj_insertion", "vd_chain", "dj_chain", NULL};
+const char *const EVENT_NAMES[] = {"v",
+                                   "j",
+                                   "d",
+                                   "v_deletion",
+                                   "d5_deletion",
+                                   "d3_deletion",
+                                   "j_deletion",
+                                   "vd_insertion",
+                                   "dj_insertion",
+                                   "vd_chain",
+                                   "dj_chain",
+                                   NULL};
 
 const event *event_parents(event which) {
     static const event parents[][3] = {[EVENT_V] = {EVENT_COUNT},
@@ -39,11 +50,13 @@ const char *model_value_name(const model *m, event which, int column, char buffe
 
 char *model_row_name(const model *m, event which, size_t row) {
     char buffer[32];
-    GString *name = g_string_new(which >= EVENT_VD_CHAIN ? model_value_name(m, which, (int)row, buffer) : "");
+    GString *name =
+        g_string_new(which >= EVENT_VD_CHAIN ? model_value_name(m, which, (int)row, buffer) : "");
     const event *parents = event_parents(which);
     for (size_t i = 0; parents[i] != EVENT_COUNT; i++)
-        g_string_append_printf(name, "%s%s", i > 0 ? " " : "",
-                               model_value_name(m, parents[i], model_row_parent(m, which, row, i), buffer));
+        g_string_append_printf(
+            name, "%s%s", i > 0 ? " " : "",
+            model_value_name(m, parents[i], model_row_parent(m, which, row, i), buffer));
     return g_string_free(name, FALSE);
 }
 
@@ -172,7 +185,8 @@ bool model_feasible(const model *m, event which, size_t row, int column) {
     switch (which) {
     case EVENT_V_DEL:
     case EVENT_J_DEL: {
-        const int length = model_allele(m, which == EVENT_V_DEL ? SEGMENT_V : SEGMENT_J, (int)row)->length;
+        const int length =
+            model_allele(m, which == EVENT_V_DEL ? SEGMENT_V : SEGMENT_J, (int)row)->length;
         return value < length && -value <= length;
     }
     case EVENT_D5_DEL:
@@ -187,8 +201,8 @@ bool model_feasible(const model *m, event which, size_t row, int column) {
 }
 
 bool model_allele_usable(const model *m, const allele *gene) {
-    return m->rules == RULES_IGOR ||
-           (gene->anchor > 0 && (strcmp(gene->function, "F") == 0 || strcmp(gene->function, "(F)") == 0));
+    return m->rules == RULES_IGOR || (gene->anchor > 0 && (strcmp(gene->function, "F") == 0 ||
+                                                           strcmp(gene->function, "(F)") == 0));
 }
 
 const char *model_locus(const model *m) {

@@ -83,7 +83,8 @@ typedef struct {
     model_rules rules;
     frame_class frame;
     int64_t read_count; /* 0 when not known */
-    int v_span, j_span; /* bases of the typical read before and after the junction; -1 if not known */
+    int v_span,
+        j_span; /* bases of the typical read before and after the junction; -1 if not known */
 } model;
 
 /* Build a model in three steps: add its alleles, set the ranges, then allocate. */

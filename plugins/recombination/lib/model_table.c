@@ -36,7 +36,8 @@ void model_write_facts(const model *m, vf_table *table) {
 static void write_alleles(const model *m, segment part, vf_table *table) {
     vf_column *names = vf_table_add(table, segment_column(part, "alleles").text, VF_TEXT_LIST);
     vf_column *bases = vf_table_add(table, segment_column(part, "sequences").text, VF_TEXT_LIST);
-    vf_column *functions = vf_table_add(table, segment_column(part, "functions").text, VF_TEXT_LIST);
+    vf_column *functions =
+        vf_table_add(table, segment_column(part, "functions").text, VF_TEXT_LIST);
     vf_column *anchors = vf_table_add(table, segment_column(part, "anchors").text, VF_INT_LIST);
     for (int i = 0; i < model_count(m, part) && (part != SEGMENT_D || model_has_d(m)); i++) {
         const allele *gene = model_allele(m, part, i);
@@ -59,8 +60,10 @@ vf_table *model_to_table(const model *m) {
     for (segment part = 0; part < SEGMENT_COUNT; part++)
         write_alleles(m, part, table);
     for (event which = EVENT_V_DEL; which <= EVENT_DJ_INS; which++) {
-        vf_add_int(vf_table_add(table, event_column("min", which).text, VF_INT), m->shapes[which].first);
-        vf_add_int(vf_table_add(table, event_column("max", which).text, VF_INT), model_highest(m, which));
+        vf_add_int(vf_table_add(table, event_column("min", which).text, VF_INT),
+                   m->shapes[which].first);
+        vf_add_int(vf_table_add(table, event_column("max", which).text, VF_INT),
+                   model_highest(m, which));
     }
     for (event which = 0; which < EVENT_COUNT; which++) {
         vf_column *list = vf_table_add(table, event_column("p", which).text, VF_FLOAT_LIST);
@@ -128,8 +131,8 @@ bool model_read_facts(model *m, const vf_table *table, size_t row, vf_error *err
 }
 
 static char *item_string(vf_list list, size_t index) {
-    const vf_text text = index < list.count ? vf_get_text(list.items, list.first + index)
-                                            : vf_text_of("");
+    const vf_text text =
+        index < list.count ? vf_get_text(list.items, list.first + index) : vf_text_of("");
     return g_strndup(text.data, text.size);
 }
 
@@ -144,8 +147,9 @@ static void read_alleles(cell_reader *in, model *m, segment part) {
         g_autofree char *name = item_string(names, i);
         g_autofree char *sequence = item_string(bases, i);
         g_autofree char *function = item_string(functions, i);
-        model_add_allele(m, part, &(allele){name, sequence, function,
-                                            .anchor = small(vf_get_int(anchors.items, anchors.first + i))});
+        model_add_allele(m, part,
+                         &(allele){name, sequence, function,
+                                   .anchor = small(vf_get_int(anchors.items, anchors.first + i))});
     }
 }
 

@@ -30,7 +30,7 @@ void model_make_flat(model *m) {
 static double *joint_jd(const model *m) {
     const size_t js = m->alleles[SEGMENT_J]->len;
     const size_t ds = m->alleles[SEGMENT_D]->len;
-    double *joint = g_new0(double, js * ds);
+    double *joint = g_new0(double, js *ds);
     for (size_t v = 0; v < m->alleles[SEGMENT_V]->len; v++) {
         for (size_t j = 0; j < js; j++) {
             const double pair = model_row(m, EVENT_V, 0)[v] * model_row(m, EVENT_J, v)[j];
@@ -49,11 +49,12 @@ static bool depends_on_v(const model *m, event which) {
     return memcmp(p, p + block, (vs - 1) * block * sizeof *p) != 0;
 }
 
-bool model_depends_on_v(const model *m) { return depends_on_v(m, EVENT_J) || depends_on_v(m, EVENT_D); }
+bool model_depends_on_v(const model *m) {
+    return depends_on_v(m, EVENT_J) || depends_on_v(m, EVENT_D);
+}
 
 void model_apply_rules(model *m) {
-    if (m->rules != RULES_OLGA || !model_has_d(m) ||
-        !model_depends_on_v(m))
+    if (m->rules != RULES_OLGA || !model_has_d(m) || !model_depends_on_v(m))
         return;
     const size_t js = m->alleles[SEGMENT_J]->len;
     const size_t ds = m->alleles[SEGMENT_D]->len;
@@ -87,9 +88,12 @@ double *model_row_weights(const model *m, event which) {
         return model_usage(m, event_segment(parents[0]));
     const size_t rows = m->shapes[which].rows;
     double *weights = g_new(double, rows);
-    g_autofree double *outer = parents[0] != EVENT_COUNT ? model_usage(m, event_segment(parents[0])) : NULL;
+    g_autofree double *outer =
+        parents[0] != EVENT_COUNT ? model_usage(m, event_segment(parents[0])) : NULL;
     for (size_t row = 0; row < rows; row++)
-        weights[row] = outer ? outer[model_row_parent(m, which, row, 0)] * model_row(m, parents[1], 0)[row] : 1;
+        weights[row] =
+            outer ? outer[model_row_parent(m, which, row, 0)] * model_row(m, parents[1], 0)[row]
+                  : 1;
     return weights;
 }
 

@@ -1,14 +1,16 @@
 /* A model cut down to some of its V and J alleles. */
 #include "recombination/lib/genes.h"
 
-/* For one segment: the old allele behind each new one, and what its probability is multiplied by. */
+/* For one segment: the old allele behind each new one, and what its probability is multiplied by.
+ */
 typedef struct {
     int sources[MAX_ALLELES];
     double gains[MAX_ALLELES];
     double floors[MAX_ALLELES]; /* the probability of an allele whose gene's kept ones had none */
 } selection;
 
-static void select_alleles(const model *m, segment part, const bool *kept, model *cut, selection *chosen) {
+static void select_alleles(const model *m, segment part, const bool *kept, model *cut,
+                           selection *chosen) {
     g_autofree int *groups = gene_group_numbers(m, part);
     g_autofree double *usage = model_usage(m, part);
     for (int i = 0; i < model_count(m, part); i++) {
@@ -36,8 +38,10 @@ static void copy_table(const model *m, event which, const selection *chosen, mod
         size_t source = parents[0] == EVENT_COUNT ? row : 0;
         for (size_t i = 0; parents[i] != EVENT_COUNT; i++) {
             const int value = model_row_parent(cut, which, row, i);
-            source = source * (size_t)m->shapes[parents[i]].width +
-                     (size_t)(parents[i] <= EVENT_D ? chosen[event_segment(parents[i])].sources[value] : value);
+            source =
+                source * (size_t)m->shapes[parents[i]].width +
+                (size_t)(parents[i] <= EVENT_D ? chosen[event_segment(parents[i])].sources[value]
+                                               : value);
         }
         const double *old = model_row(m, which, source);
         double *p = memcpy(model_row(cut, which, row), old, width * sizeof *p);

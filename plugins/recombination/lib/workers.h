@@ -13,7 +13,8 @@ typedef struct {
 } engine_team;
 
 static inline engine_team team_start(const vf_call *call, const model *m) {
-    return (engine_team){engine_new(m, vf_simd(call)), vf_workers(call), g_new0(engine_worker *, vf_workers(call))};
+    return (engine_team){engine_new(m, vf_simd(call)), vf_workers(call),
+                         g_new0(engine_worker *, vf_workers(call))};
 }
 
 static inline engine_worker *team_worker(const engine_team *team, vf_item item) {

@@ -16,10 +16,17 @@ typedef struct {
 } motif;
 
 /* D-x-[AGS]-x-Y-[YFL]-C in a V, and [FW]-G-x-G-T-x-[LV] in a J. */
-static const motif V_MOTIF = {{{0, 4, "C"}, {-1, 2, "YFLIH"}, {-2, 3, "Y"}, {-4, 2, "AGS"},
-                               {-6, 2, "DQ"}, {1, 1, "ASVQLT"}, {-5, 1, "TSAEFV"}}, 9, 45};
-static const motif J_MOTIF = {{{0, 3, "FW"}, {1, 2, "G"}, {3, 2, "G"}, {4, 2, "TS"}, {6, 1, "LV"}},
-                              7, 60};
+static const motif V_MOTIF = {{{0, 4, "C"},
+                               {-1, 2, "YFLIH"},
+                               {-2, 3, "Y"},
+                               {-4, 2, "AGS"},
+                               {-6, 2, "DQ"},
+                               {1, 1, "ASVQLT"},
+                               {-5, 1, "TSAEFV"}},
+                              9,
+                              45};
+static const motif J_MOTIF = {
+    {{0, 3, "FW"}, {1, 2, "G"}, {3, 2, "G"}, {4, 2, "TS"}, {6, 1, "LV"}}, 7, 60};
 
 static char residue_at(const uint8_t *codes, int length, int at) {
     return at >= 0 && at + 3 <= length ? codon_residue(codes + at) : 'X';
@@ -52,7 +59,9 @@ static int find_motif(const char *sequence, segment part, bool reversed) {
     return best_site(codes, (int)length, part, reversed ? 2 : 0);
 }
 
-int anchor_by_motif(const char *sequence, segment part) { return find_motif(sequence, part, false); }
+int anchor_by_motif(const char *sequence, segment part) {
+    return find_motif(sequence, part, false);
+}
 
 int anchor_by_numbering(vf_text gapped) {
     enum { CYS_104 = 103 * 3 };
@@ -70,7 +79,8 @@ const char *anchor_fault(const allele *gene, segment part) {
     uint8_t codon[3];
     const bool placed = gene->anchor != NO_ANCHOR && gene->anchor + 3 <= gene->length &&
                         bases_encode((vf_text){gene->sequence + gene->anchor, 3}, codon) == 3;
-    if (part == SEGMENT_D || (placed && strchr(part == SEGMENT_V ? "C" : "FW", codon_residue(codon))))
+    if (part == SEGMENT_D ||
+        (placed && strchr(part == SEGMENT_V ? "C" : "FW", codon_residue(codon))))
         return NULL;
     if (anchor_by_motif(gene->sequence, part) == NO_ANCHOR &&
         find_motif(gene->sequence, part, true) != NO_ANCHOR)

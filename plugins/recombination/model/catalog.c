@@ -26,9 +26,14 @@ static const struct {
               {"olga:mouse_TRB", "mouse_T_beta"}};
 
 /* Below an entry of VDJFLOW_MODEL_PATH or an installation prefix. */
-static const char *const IGOR_PLACES[] = {"", "igor", "models", "igor/models", "share/igor/models", NULL};
-static const char *const OLGA_PLACES[] = {"", "olga", "default_models", "olga/default_models",
-                                          "lib/python3*/*-packages/olga/default_models", NULL};
+static const char *const IGOR_PLACES[] = {"",  "igor", "models", "igor/models", "share/igor/models",
+                                          NULL};
+static const char *const OLGA_PLACES[] = {"",
+                                          "olga",
+                                          "default_models",
+                                          "olga/default_models",
+                                          "lib/python3*/*-packages/olga/default_models",
+                                          NULL};
 
 static char *find_below(const char *root, const char *const *places, const char *folder) {
     g_autoptr(GString) quoted = g_string_new(NULL);
@@ -49,17 +54,18 @@ static const char *environment(const char *name) { return g_getenv(name) ? g_get
 
 static char *find_folder(const char *name, const char *folder, vf_error *error) {
     const bool igor = g_str_has_prefix(name, "igor:");
-    g_autofree char *path = g_strdup_printf("%s:%s:%s:%s/.local:/usr/local:/usr",
-                                            environment("VDJFLOW_MODEL_PATH"), environment("VIRTUAL_ENV"),
-                                            environment("CONDA_PREFIX"), g_get_home_dir());
+    g_autofree char *path =
+        g_strdup_printf("%s:%s:%s:%s/.local:/usr/local:/usr", environment("VDJFLOW_MODEL_PATH"),
+                        environment("VIRTUAL_ENV"), environment("CONDA_PREFIX"), g_get_home_dir());
     g_auto(GStrv) roots = g_strsplit(path, ":", -1);
     for (char **root = roots; *root; root++) {
         char *found = find_below(*root, igor ? IGOR_PLACES : OLGA_PLACES, folder);
         if (found)
             return found;
     }
-    vf_error_set(error, "%s is not installed. Get it with `%s`, or set VDJFLOW_MODEL_PATH to the "
-                        "folder that holds %s",
+    vf_error_set(error,
+                 "%s is not installed. Get it with `%s`, or set VDJFLOW_MODEL_PATH to the "
+                 "folder that holds %s",
                  name, igor ? "apt install igor" : "pip install olga", folder);
     return NULL;
 }

@@ -57,21 +57,23 @@ static bool add_record(collection *all, const germline_file *file, vf_text heade
     gene_name name;
     if (!gene_name_next(&header, &name))
         return vf_fail(error, "the record has no name");
-    record one = {.gene = {g_string_chunk_insert(all->strings, name.allele),
-                           clean_sequence(all->strings, bases),
-                           g_string_chunk_insert(all->strings, imgt && *fields[3] ? fields[3] : "F"),
-                           .anchor = NO_ANCHOR},
-                  .part = segment_named(name.allele),
-                  .partial_3 = strstr(line, "in 3'") != NULL,
-                  .partial_5 = strstr(line, "in 5'") != NULL,
-                  .path = file->path};
+    record one = {
+        .gene = {g_string_chunk_insert(all->strings, name.allele),
+                 clean_sequence(all->strings, bases),
+                 g_string_chunk_insert(all->strings, imgt && *fields[3] ? fields[3] : "F"),
+                 .anchor = NO_ANCHOR},
+        .part = segment_named(name.allele),
+        .partial_3 = strstr(line, "in 3'") != NULL,
+        .partial_5 = strstr(line, "in 5'") != NULL,
+        .path = file->path};
     if (!one.gene.sequence)
         return vf_fail(error, "%s is not a nucleotide sequence", name.allele);
     one.gene.length = (int)strnlen(one.gene.sequence, INT_MAX);
     if (one.part == SEGMENT_COUNT && !gene_locus(name.allele))
         one.part = file->part;
     if (one.part == SEGMENT_COUNT || (file->part != SEGMENT_COUNT && one.part != file->part))
-        one.fault = file->part == SEGMENT_COUNT ? "not a V, D or J gene" : "in another segment's file";
+        one.fault =
+            file->part == SEGMENT_COUNT ? "not a V, D or J gene" : "in another segment's file";
     if (one.part == SEGMENT_V)
         one.gene.anchor = anchor_by_numbering(bases);
     if (one.gene.anchor == NO_ANCHOR && (one.part == SEGMENT_V || one.part == SEGMENT_J))
@@ -94,7 +96,8 @@ static bool add_file(collection *all, const germline_file *file, vf_error *error
 
 static bool fits_locus(const record *one, const char *locus) {
     const char *own = gene_locus(one->gene.name);
-    return one->part == SEGMENT_V ? loci_agree(own, locus) : !own || !locus || strcmp(own, locus) == 0;
+    return one->part == SEGMENT_V ? loci_agree(own, locus)
+                                  : !own || !locus || strcmp(own, locus) == 0;
 }
 
 /* The locus of nine in ten V alleles, or NULL when their names do not say. */
@@ -130,7 +133,8 @@ static const char *reason_to_exclude(const record *one, const char *locus, bool 
         return "orphon, outside the locus";
     if (strchr(gene->function, 'P') && !keep_pseudogenes)
         return "pseudogene";
-    if (gene->length == 0 || gene->length > (one->part == SEGMENT_D ? MAX_D_LENGTH : MAX_GENE_LENGTH))
+    if (gene->length == 0 ||
+        gene->length > (one->part == SEGMENT_D ? MAX_D_LENGTH : MAX_GENE_LENGTH))
         return "empty, or longer than the limit";
     if ((one->part != SEGMENT_J && one->partial_3) || (one->part != SEGMENT_V && one->partial_5))
         return "partial at the end that recombines";
@@ -169,7 +173,8 @@ static bool choose_alleles(const collection *all, bool keep_pseudogenes, model *
         const record *one = &g_array_index(all->records, record, i);
         if (!one->fault && fits_locus(one, locus)) {
             if (sources[one->part] && sources[one->part] != one->path)
-                return vf_fail(error, "both %s and %s hold %c genes; choose with the settings v, d and j",
+                return vf_fail(error,
+                               "both %s and %s hold %c genes; choose with the settings v, d and j",
                                sources[one->part], one->path, "VDJ"[one->part]);
             sources[one->part] = one->path;
         }
@@ -185,7 +190,8 @@ static bool choose_alleles(const collection *all, bool keep_pseudogenes, model *
 
 model *germline_model(const germline_file *files, size_t count, bool keep_pseudogenes,
                       germline_report *report, vf_error *error) {
-    g_auto(collection) all = {g_array_new(FALSE, FALSE, sizeof(record)), g_string_chunk_new(1 << 14)};
+    g_auto(collection) all = {g_array_new(FALSE, FALSE, sizeof(record)),
+                              g_string_chunk_new(1 << 14)};
     for (size_t i = 0; i < count; i++)
         if (!add_file(&all, &files[i], error))
             return NULL;
@@ -208,7 +214,8 @@ GPtrArray *germline_files_in(const char *folder) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_regex_match_simple("^[^.].*\\.(fasta|fa|fna|fas)(\\.gz)?$", name, G_REGEX_CASELESS, 0))
+        if (g_regex_match_simple("^[^.].*\\.(fasta|fa|fna|fas)(\\.gz)?$", name, G_REGEX_CASELESS,
+                                 0))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_ptr_array_sort(paths, compare_paths);
     return paths;

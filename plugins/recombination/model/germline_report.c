@@ -28,7 +28,8 @@ static void add(germline_report *report, segment part, const allele *gene, bool 
     vf_add_string(report->reasons, reason);
 }
 
-void report_excluded(germline_report *report, segment part, const allele *gene, const char *reason) {
+void report_excluded(germline_report *report, segment part, const allele *gene,
+                     const char *reason) {
     add(report, part, gene, false, reason);
 }
 
@@ -52,7 +53,8 @@ void report_log(const germline_report *report, const vf_call *call, const char *
                 continue;
             last = row;
             if (found++ < NAMES_SHOWN)
-                g_string_append_printf(names, " %.*s", VF_TEXT_BRIEF(vf_get_text(report->alleles, row)));
+                g_string_append_printf(names, " %.*s",
+                                       VF_TEXT_BRIEF(vf_get_text(report->alleles, row)));
         }
         if (!vf_is_null(report->reasons, last))
             vf_log(call, "%s: %zu %s (%.*s):%s%s", source, found,

@@ -22,7 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(marginals_reader, reader_clear)
 
 static event find_event(const igor_layout *layout, vf_text nickname) {
     event which = 0;
-    while (which < EVENT_COUNT && !(layout->nicknames[which] && vf_text_is(nickname, layout->nicknames[which])))
+    while (which < EVENT_COUNT &&
+           !(layout->nicknames[which] && vf_text_is(nickname, layout->nicknames[which])))
         which++;
     return which;
 }
@@ -46,8 +47,10 @@ static bool read_condition(marginals_reader *in, vf_text rest, vf_error *error) 
         if (!is_parent(in->current, parent))
             return vf_fail(error, "%s cannot be conditioned on '%.*s'",
                            in->layout->nicknames[in->current], VF_TEXT_BRIEF(name));
-        if (!vf_text_to_int(index, &value) || value < 0 || value >= in->layout->columns[parent]->len)
-            return vf_fail(error, "%.*s has no index '%.*s'", VF_TEXT_ARGS(name), VF_TEXT_BRIEF(index));
+        if (!vf_text_to_int(index, &value) || value < 0 ||
+            value >= in->layout->columns[parent]->len)
+            return vf_fail(error, "%.*s has no index '%.*s'", VF_TEXT_ARGS(name),
+                           VF_TEXT_BRIEF(index));
         in->given[parent] = g_array_index(in->layout->columns[parent], int, value);
     }
     return true;
@@ -95,7 +98,8 @@ static bool read_line(marginals_reader *in, vf_text line, vf_error *error) {
                    : read_condition(in, (vf_text){0}, error);
     }
     if (in->current == EVENT_COUNT || !strchr("$#%", line.data[0]))
-        return vf_fail(error, "'%.*s' does not belong in an IGoR marginals file", VF_TEXT_BRIEF(line));
+        return vf_fail(error, "'%.*s' does not belong in an IGoR marginals file",
+                       VF_TEXT_BRIEF(line));
     return line.data[0] == '$' ||
            (line.data[0] == '#' ? read_condition(in, rest, error) : read_row(in, rest, error));
 }
@@ -104,7 +108,8 @@ static bool check_complete(const marginals_reader *in, vf_error *error) {
     for (event which = 0; which < EVENT_COUNT; which++) {
         const GArray *columns = in->layout->columns[which];
         size_t wanted = 1, found = 0;
-        for (const event *parent = event_parents(which); columns && *parent != EVENT_COUNT; parent++)
+        for (const event *parent = event_parents(which); columns && *parent != EVENT_COUNT;
+             parent++)
             wanted *= in->layout->columns[*parent]->len;
         for (size_t row = 0; row < in->m->shapes[which].rows; row++)
             found += in->filled[which][row];
@@ -115,7 +120,8 @@ static bool check_complete(const marginals_reader *in, vf_error *error) {
     return true;
 }
 
-bool igor_read_marginals(const vf_file *file, const igor_layout *layout, model *m, vf_error *error) {
+bool igor_read_marginals(const vf_file *file, const igor_layout *layout, model *m,
+                         vf_error *error) {
     g_auto(marginals_reader) in = {layout, m, EVENT_COUNT, .row = g_new(double, MAX_ALLELES)};
     for (event which = 0; which < EVENT_COUNT; which++) {
         const event_shape *shape = &m->shapes[which];

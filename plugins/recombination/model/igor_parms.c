@@ -68,7 +68,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(parms_reader, parms_reader_clear)
 static bool names_event(const fields *line, const igor_event *known) {
     const size_t stem = known ? strcspn(known->genes, "_") + 1 : 0;
     return known && vf_text_is(line->at[0], known->type) && line->at[1].size > stem &&
-           strncmp(line->at[1].data, known->genes, stem) == 0 && vf_text_is(line->at[2], known->side);
+           strncmp(line->at[1].data, known->genes, stem) == 0 &&
+           vf_text_is(line->at[2], known->side);
 }
 
 static bool start_event(parms_reader *in, const fields *line, vf_error *error) {
@@ -137,7 +138,8 @@ static bool read_line(parms_reader *in, vf_text line, vf_error *error) {
         return read_error_line(in, line, error);
     const fields split = split_fields(line);
     if (in->section == SECTION_NONE || !strchr("#%", line.data[0]))
-        return vf_fail(error, "'%.*s' does not belong in an IGoR parameter file", VF_TEXT_BRIEF(line));
+        return vf_fail(error, "'%.*s' does not belong in an IGoR parameter file",
+                       VF_TEXT_BRIEF(line));
     return line.data[0] == '#' ? start_event(in, &split, error) : add_row(in, &split, error);
 }
 
@@ -149,8 +151,9 @@ static void add_allele(model *m, segment part, const fields *row) {
     g_autofree char *header = g_strndup(row->at[0].data, row->at[0].size);
     g_auto(GStrv) parts = g_strsplit(header, "|", 5);
     g_autofree char *sequence = g_ascii_strup(row->at[1].data, (gssize)row->at[1].size);
-    model_add_allele(m, part, &(allele){name.allele, sequence,
-                                        g_strv_length(parts) == 5 ? parts[3] : "", .anchor = NO_ANCHOR});
+    model_add_allele(m, part,
+                     &(allele){name.allele, sequence, g_strv_length(parts) == 5 ? parts[3] : "",
+                               .anchor = NO_ANCHOR});
 }
 
 static bool finish_event(parms_reader *in, event which, vf_error *error) {
@@ -228,7 +231,8 @@ bool igor_read_anchors(const vf_file *file, model *m, segment part, vf_error *er
                 continue;
             gene->anchor = anchor >= 0 && anchor <= gene->length ? (int)anchor : NO_ANCHOR;
             if (function.size > 0)
-                gene->function = g_string_chunk_insert_len(m->strings, function.data, (gssize)function.size);
+                gene->function =
+                    g_string_chunk_insert_len(m->strings, function.data, (gssize)function.size);
         }
     }
     return true;

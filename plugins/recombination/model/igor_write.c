@@ -62,7 +62,8 @@ static void put_condition(GString *out, const model *m, event which, size_t row)
     g_string_append_c(out, '#');
     for (size_t i = 0; parents[i] != EVENT_COUNT; i++)
         g_string_append_printf(out, "%s[%s,%d]", i > 0 ? "," : "",
-                               igor_event_of(parents[i], true)->nickname, model_row_parent(m, which, row, i));
+                               igor_event_of(parents[i], true)->nickname,
+                               model_row_parent(m, which, row, i));
     g_string_append_c(out, '\n');
 }
 
@@ -123,6 +124,7 @@ bool igor_write(const model *m, const char *folder, vf_error *error) {
         if (igor_event_of(which, model_has_d(m)))
             put_table(out, m, which, igor_event_of(which, model_has_d(m))->nickname);
     return flush(out, folder, "model_marginals.txt", error) &&
-           write_germline(m, SEGMENT_V, folder, error) && write_germline(m, SEGMENT_J, folder, error) &&
+           write_germline(m, SEGMENT_V, folder, error) &&
+           write_germline(m, SEGMENT_J, folder, error) &&
            (!model_has_d(m) || write_germline(m, SEGMENT_D, folder, error));
 }

@@ -28,7 +28,8 @@ char *folder_find_parms(const char *path) {
 /* NAME_parms.txt goes with NAME_marginals.txt, and iteration_N_parms.txt with iteration_N.txt. */
 static char *find_marginals(const char *folder, const char *parms_name) {
     g_autoptr(GRegex) word = g_regex_new("_?para?ms", 0, 0, NULL);
-    g_autofree char *named = g_regex_replace_literal(word, parms_name, -1, 0, "_marginals", 0, NULL);
+    g_autofree char *named =
+        g_regex_replace_literal(word, parms_name, -1, 0, "_marginals", 0, NULL);
     g_autofree char *bare = g_regex_replace_literal(word, parms_name, -1, 0, "", 0, NULL);
     return first_file(folder, (const char *const[]){named, bare, NULL}, NULL);
 }
@@ -53,7 +54,8 @@ static void normalise(const vf_call *call, const char *path, model *m, bool exac
 }
 
 static bool load_anchors(const char *folder, model *m, segment part, vf_error *error) {
-    static const char *const places[] = {".", "ref_genome", "../ref_genome", "../../ref_genome", NULL};
+    static const char *const places[] = {".", "ref_genome", "../ref_genome", "../../ref_genome",
+                                         NULL};
     g_autofree char *name = g_strdup_printf("%c_gene_CDR3_anchors.csv", "VDJ"[part]);
     g_autofree char *path = first_file(folder, places, name);
     vf_auto(vf_file) file = path ? vf_file_read(path, error) : NULL;

@@ -19,7 +19,8 @@ static void clear_source(void *item) {
 }
 
 /* A run's STEP.models folder stands for the folders that its index lists. */
-static bool add_indexed(GArray *sources, const char *path, const char *index_path, vf_error *error) {
+static bool add_indexed(GArray *sources, const char *path, const char *index_path,
+                        vf_error *error) {
     vf_auto(vf_table) index = vf_table_load(index_path, error);
     const vf_column *folders = index ? text_column(index, "folder") : NULL;
     for (size_t row = 0; folders && row < vf_table_rows(index); row++) {
@@ -79,7 +80,8 @@ static model *from_path(const vf_call *call, const char *path, germline_report *
         g_array_append_vals(files, &(germline_file){paths->pdata[i], SEGMENT_COUNT}, 1);
     if (files->len > 0)
         return from_fasta(call, files, report, error);
-    vf_error_set(error, "%s holds neither a model (model_parms.txt) nor germline FASTA files", path);
+    vf_error_set(error, "%s holds neither a model (model_parms.txt) nor germline FASTA files",
+                 path);
     return NULL;
 }
 

@@ -5,7 +5,8 @@ void codon_step_make(const side_model *own, side s, codon_set codons, codon_step
     *step = (codon_step){.codons = codons};
     for (codon_set rest = codons; rest; rest &= rest - 1) {
         const int codon = __builtin_ctzll(rest);
-        const int a = s == SIDE_V ? codon >> 4 : codon & 3, b = codon >> 2 & 3, c = s == SIDE_V ? codon & 3 : codon >> 4;
+        const int a = s == SIDE_V ? codon >> 4 : codon & 3, b = codon >> 2 & 3,
+                  c = s == SIDE_V ? codon & 3 : codon >> 4;
         step->next[0] |= 1 << a;
         step->next[1 + a] |= 1 << b;
         step->next[5 + 4 * a + b] |= 1 << c;
@@ -25,17 +26,23 @@ static void cache_step(side_model *own, side s, codon_set codons) {
 }
 
 /* OLGA's scenarios keep a base of the gene in the junction; IGoR's may lose them all. */
-static bool make_part(const model *m, side s, const oriented_gene *gene, int index, junction_part *part) {
+static bool make_part(const model *m, side s, const oriented_gene *gene, int index,
+                      junction_part *part) {
     const event which = side_deletion(s);
     const allele *source = model_allele(m, side_segment(s), index);
     const int whole = gene->length - gene->pivot;
-    if (source->anchor == NO_ANCHOR || !model_allele_usable(m, source) || whole + MAX_PALINDROME > MAX_JUNCTION_PART)
+    if (source->anchor == NO_ANCHOR || !model_allele_usable(m, source) ||
+        whole + MAX_PALINDROME > MAX_JUNCTION_PART)
         return false;
     /* OLGA mirrors no more than the junction holds, and still counts deletions from the end. */
-    const int palindrome = MIN(-m->shapes[which].first, m->rules == RULES_OLGA ? whole : MAX_PALINDROME);
-    *part = (junction_part){index, whole + palindrome, .before = gene->pivot > 0 ? gene->codes[gene->pivot - 1] : 0};
+    const int palindrome =
+        MIN(-m->shapes[which].first, m->rules == RULES_OLGA ? whole : MAX_PALINDROME);
+    *part = (junction_part){index, whole + palindrome,
+                            .before = gene->pivot > 0 ? gene->codes[gene->pivot - 1] : 0};
     memcpy(part->codes, gene->codes + gene->pivot, (size_t)part->length);
-    for (int column = 0; column < m->shapes[which].width && part->length - column >= (m->rules == RULES_OLGA); column++)
+    for (int column = 0;
+         column < m->shapes[which].width && part->length - column >= (m->rules == RULES_OLGA);
+         column++)
         if (model_feasible(m, which, (size_t)index, column))
             part->ends[part->length - column] = model_row(m, which, (size_t)index)[column];
     return true;
@@ -71,7 +78,9 @@ typedef struct {
 
 static int compare_entries(const void *left, const void *right) {
     const loose_entry *a = left, *b = right;
-    return a->node != b->node ? (a->node < b->node ? -1 : 1) : (a->entry.offset > b->entry.offset) - (a->entry.offset < b->entry.offset);
+    return a->node != b->node
+               ? (a->node < b->node ? -1 : 1)
+               : (a->entry.offset > b->entry.offset) - (a->entry.offset < b->entry.offset);
 }
 
 static uint32_t descend(GArray *nodes, uint32_t node, uint8_t base) {
@@ -93,12 +102,14 @@ static void add_segments(const calculator *all, size_t row, GArray *nodes, GArra
     allele_extended(gene, codes);
     uint32_t node = 0;
     for (int column = three->width - 1, depth = 0; column >= 0; column--) {
-        const double weight = model_row(m, EVENT_D5_DEL, 0)[row] * model_row(m, EVENT_D3_DEL, row)[column];
+        const double weight =
+            model_row(m, EVENT_D5_DEL, 0)[row] * model_row(m, EVENT_D3_DEL, row)[column];
         if (weight == 0 || !model_feasible(m, EVENT_D3_DEL, row, column))
             continue;
         for (; depth < gene->length - deleted - three->first - column; depth++)
             node = descend(nodes, node, codes[MAX_PALINDROME + deleted + depth]);
-        g_array_append_vals(entries, &(loose_entry){node, {(uint32_t)(d * all->j_lanes), weight}}, 1);
+        g_array_append_vals(entries, &(loose_entry){node, {(uint32_t)(d * all->j_lanes), weight}},
+                            1);
     }
 }
 
@@ -111,7 +122,8 @@ static void build_trie(calculator *all) {
     all->nodes = (d_node *)g_array_free(nodes, FALSE);
     all->entries = g_new(d_entry, loose->len + 1);
     uint32_t filled = 0;
-    for (const loose_entry *one = (const loose_entry *)loose->data, *end = one + loose->len; one < end; one++) {
+    for (const loose_entry *one = (const loose_entry *)loose->data, *end = one + loose->len;
+         one < end; one++) {
         d_node *node = &all->nodes[one->node];
         if (node->end > 0 && all->entries[filled - 1].offset == one->entry.offset) {
             all->entries[filled - 1].weight += one->entry.weight;
@@ -125,14 +137,16 @@ static void build_trie(calculator *all) {
 
 static void join_genes(calculator *all) {
     const model *m = all->m;
-    const size_t js = m->alleles[SEGMENT_J]->len, ds = (size_t)all->d_count, lanes = (size_t)all->j_lanes;
+    const size_t js = m->alleles[SEGMENT_J]->len, ds = (size_t)all->d_count,
+                 lanes = (size_t)all->j_lanes;
     all->coupled = model_depends_on_v(m) || !model_has_d(m);
     const size_t vs = all->coupled ? m->alleles[SEGMENT_V]->len : 1;
-    all->joints = g_new0(double, vs * ds * lanes);
+    all->joints = g_new0(double, vs *ds *lanes);
     for (size_t pair = 0; pair < vs * js; pair++)
         for (size_t d = 0; d < ds; d++)
             all->joints[(pair / js * ds + d) * lanes + pair % js] =
-                (all->coupled ? model_row(m, EVENT_V, 0)[pair / js] : 1) * model_row(m, EVENT_J, 0)[pair] * model_row(m, EVENT_D, pair)[d];
+                (all->coupled ? model_row(m, EVENT_V, 0)[pair / js] : 1) *
+                model_row(m, EVENT_J, 0)[pair] * model_row(m, EVENT_D, pair)[d];
 }
 
 calculator *calculator_new(const model *m, vf_simd_level level) {
@@ -159,8 +173,11 @@ void calculator_free(calculator *all) {
     g_free(all);
 }
 
-bool calculator_uses(const calculator *all, side s, int allele_index) { return all->used[s][allele_index]; }
+bool calculator_uses(const calculator *all, side s, int allele_index) {
+    return all->used[s][allele_index];
+}
 
-pgen_sum calculator_sum(const calculator *all, const pattern *junction, const bool *const allowed[SIDE_COUNT], scratch *room) {
+pgen_sum calculator_sum(const calculator *all, const pattern *junction,
+                        const bool *const allowed[SIDE_COUNT], scratch *room) {
     return all->sum(all, junction, allowed, room);
 }

@@ -18,7 +18,8 @@ calculator *calculator_new(const model *m, vf_simd_level level);
 void calculator_free(calculator *all);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(calculator, calculator_free)
 
-/* Whether junctions can come from an allele: it needs an anchor, and the model's rules must allow it. */
+/* Whether junctions can come from an allele: it needs an anchor, and the model's rules must allow
+ * it. */
 bool calculator_uses(const calculator *all, side s, int allele_index);
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
 } pgen_sum;
 
 /* allowed[side] marks alleles, or is NULL for all. The value is joint with those genes. */
-pgen_sum calculator_sum(const calculator *all, const pattern *junction, const bool *const allowed[SIDE_COUNT], scratch *room);
+pgen_sum calculator_sum(const calculator *all, const pattern *junction,
+                        const bool *const allowed[SIDE_COUNT], scratch *room);
 
 #endif

@@ -11,14 +11,34 @@ enum { CHUNK_ROWS = 256, LARGE_CHUNK_ROWS = 8192, MANY_ROWS = 1 << 19 };
 
 /* Up to STATUS_GENE_FOR_ALLELE there is a value. A row has the status that comes last here. */
 typedef enum {
-    STATUS_OK, STATUS_NO_CALL, STATUS_GENE_FOR_ALLELE, STATUS_UNDERFLOW, STATUS_NO_SCENARIO, STATUS_NO_J, STATUS_NO_V,
-    STATUS_NO_CYS, STATUS_UNUSABLE_GENE, STATUS_OUT_OF_FRAME, STATUS_UNKNOWN_GENE, STATUS_INVALID, STATUS_EMPTY
+    STATUS_OK,
+    STATUS_NO_CALL,
+    STATUS_GENE_FOR_ALLELE,
+    STATUS_UNDERFLOW,
+    STATUS_NO_SCENARIO,
+    STATUS_NO_J,
+    STATUS_NO_V,
+    STATUS_NO_CYS,
+    STATUS_UNUSABLE_GENE,
+    STATUS_OUT_OF_FRAME,
+    STATUS_UNKNOWN_GENE,
+    STATUS_INVALID,
+    STATUS_EMPTY
 } pgen_status;
 
-static const char *const STATUS_NAMES[] = {
-    "ok", "no call: summed over all genes", "unknown allele: summed over its gene", "below 1e-308: see the log10 column",
-    "no scenario within the model's limits", "no J ends so", "no V starts so", "no conserved Cys",
-    "gene without an anchor, or not functional", "out of frame", "unknown gene", "invalid symbol", "no junction"};
+static const char *const STATUS_NAMES[] = {"ok",
+                                           "no call: summed over all genes",
+                                           "unknown allele: summed over its gene",
+                                           "below 1e-308: see the log10 column",
+                                           "no scenario within the model's limits",
+                                           "no J ends so",
+                                           "no V starts so",
+                                           "no conserved Cys",
+                                           "gene without an anchor, or not functional",
+                                           "out of frame",
+                                           "unknown gene",
+                                           "invalid symbol",
+                                           "no junction"};
 
 typedef enum { OF_RESIDUES, OF_BASES, OF_BOTH } level_choice;
 
@@ -44,7 +64,8 @@ static pgen_status choose_genes(const computing *work, size_t row, side s, row_g
     genes->allowed[s] = NULL;
     if (!work->names[s])
         return STATUS_OK;
-    const calls_match match = gene_lookup_find(work->names[s], text_cell(work->calls[s], row), genes->marks[s]);
+    const calls_match match =
+        gene_lookup_find(work->names[s], text_cell(work->calls[s], row), genes->marks[s]);
     if (match == CALLS_NONE || match == CALLS_UNKNOWN)
         return match == CALLS_NONE ? STATUS_NO_CALL : STATUS_UNKNOWN_GENE;
     genes->allowed[s] = genes->marks[s];
@@ -55,7 +76,8 @@ static pgen_status choose_genes(const computing *work, size_t row, side s, row_g
 }
 
 /* Within one substitution: each position in turn takes every residue that it does not allow. */
-static pgen_sum sum_fixed(const computing *work, pattern *junction, bool neighbours, const row_genes *genes) {
+static pgen_sum sum_fixed(const computing *work, pattern *junction, bool neighbours,
+                          const row_genes *genes) {
     pgen_sum total = calculator_sum(work->sums, junction, genes->allowed, genes->room);
     for (int i = 0; neighbours && i < junction->count; i++) {
         const codon_set own = junction->codons[i];
@@ -67,7 +89,8 @@ static pgen_sum sum_fixed(const computing *work, pattern *junction, bool neighbo
     return total;
 }
 
-static pgen_status sum_pattern(const computing *work, pattern *junction, bool neighbours, const row_genes *genes, double *value) {
+static pgen_status sum_pattern(const computing *work, pattern *junction, bool neighbours,
+                               const row_genes *genes, double *value) {
     pgen_sum total = sum_fixed(work, junction, neighbours, genes);
     for (int extra = 1; extra <= junction->optional; extra++) {
         pattern longer;
@@ -79,28 +102,39 @@ static pgen_status sum_pattern(const computing *work, pattern *junction, bool ne
         return isnormal(ldexp(total.value, -PGEN_SCALE)) ? STATUS_OK : STATUS_UNDERFLOW;
     if (junction->count == 0 || !(junction->codons[0] & residue_codons('C')))
         return STATUS_NO_CYS;
-    return !total.fits[SIDE_V] ? STATUS_NO_V : !total.fits[SIDE_J] || !(junction->codons[junction->count - 1] & (residue_codons('F') | residue_codons('W'))) ? STATUS_NO_J : STATUS_NO_SCENARIO;
+    return !total.fits[SIDE_V] ? STATUS_NO_V
+           : !total.fits[SIDE_J] || !(junction->codons[junction->count - 1] &
+                                      (residue_codons('F') | residue_codons('W')))
+               ? STATUS_NO_J
+               : STATUS_NO_SCENARIO;
 }
 
 /* *value is scaled, and NaN when there is none. */
-static pgen_status compute(const computing *work, vf_text text, level_choice level, bool translate, const row_genes *genes, double *value) {
+static pgen_status compute(const computing *work, vf_text text, level_choice level, bool translate,
+                           const row_genes *genes, double *value) {
     pattern junction;
     const bool from_bases = level == OF_BASES || translate;
-    const pattern_status parsed = from_bases ? pattern_from_bases(text, &junction) : pattern_from_residues(text, &junction);
-    const bool shifted = from_bases ? text.size % 3 != 0 && (translate || !work->any_frame) : residues_class(text) == JUNCTION_OUT_OF_FRAME;
+    const pattern_status parsed =
+        from_bases ? pattern_from_bases(text, &junction) : pattern_from_residues(text, &junction);
+    const bool shifted = from_bases ? text.size % 3 != 0 && (translate || !work->any_frame)
+                                    : residues_class(text) == JUNCTION_OUT_OF_FRAME;
     *value = parsed == PATTERN_INVALID && (from_bases || !shifted) ? NAN : 0;
     if (isnan(*value) || shifted || parsed != PATTERN_OK)
         return isnan(*value) ? STATUS_INVALID : shifted ? STATUS_OUT_OF_FRAME : STATUS_NO_SCENARIO;
     for (int i = 0; translate && i < junction.count; i++) {
         const uint8_t codon = (uint8_t)__builtin_ctzll(junction.codons[i]);
-        junction.codons[i] = residue_codons(codon_residue((const uint8_t[]){codon >> 4, codon >> 2 & 3, codon & 3}));
+        junction.codons[i] =
+            residue_codons(codon_residue((const uint8_t[]){codon >> 4, codon >> 2 & 3, codon & 3}));
     }
     return sum_pattern(work, &junction, level == OF_RESIDUES && work->neighbours, genes, value);
 }
 
-static pgen_status compute_row(const computing *work, size_t row, row_genes *genes, double values[OF_BOTH]) {
-    const pgen_status v = choose_genes(work, row, SIDE_V, genes), j = choose_genes(work, row, SIDE_J, genes);
-    const vf_text bases = text_cell(work->texts[OF_BASES], row), residues = text_cell(work->texts[OF_RESIDUES], row);
+static pgen_status compute_row(const computing *work, size_t row, row_genes *genes,
+                               double values[OF_BOTH]) {
+    const pgen_status v = choose_genes(work, row, SIDE_V, genes),
+                      j = choose_genes(work, row, SIDE_J, genes);
+    const vf_text bases = text_cell(work->texts[OF_BASES], row),
+                  residues = text_cell(work->texts[OF_RESIDUES], row);
     pgen_status status = MAX(v, j);
     bool any = false;
     for (level_choice level = 0; level < OF_BOTH; level++) {
@@ -134,14 +168,19 @@ static vf_table *compute_chunk(void *context, vf_item item, vf_error *error) {
         for (level_choice level = 0; level < OF_BOTH; level++) {
             vf_add_float(values[level], ldexp(scaled[level], -PGEN_SCALE));
             /* Ten decimals are all that the value's own rounding leaves, and are quick to write. */
-            vf_add_float(logs[level], scaled[level] > 0 ? round((log10(scaled[level]) - PGEN_SCALE * M_LN2 / M_LN10) * 1e10) / 1e10 : NAN);
+            vf_add_float(logs[level],
+                         scaled[level] > 0
+                             ? round((log10(scaled[level]) - PGEN_SCALE * M_LN2 / M_LN10) * 1e10) /
+                                   1e10
+                             : NAN);
         }
     }
     vf_progress(work->call, "junctions", range.end, work->rows);
     return table;
 }
 
-vf_table *junction_probabilities(const vf_call *call, const model *m, const vf_column *bases, const vf_column *residues, vf_error *error) {
+vf_table *junction_probabilities(const vf_call *call, const model *m, const vf_column *bases,
+                                 const vf_column *residues, vf_error *error) {
     const vf_table *reads = vf_input(call, "reads");
     const bool given = vf_bool(call, "given_genes");
     if (given && !text_column(reads, "v_call") && !text_column(reads, "j_call")) {
@@ -149,13 +188,24 @@ vf_table *junction_probabilities(const vf_call *call, const model *m, const vf_c
         return NULL;
     }
     g_autoptr(calculator) sums = calculator_new(m, vf_simd(call));
-    g_autoptr(gene_lookup) v_names = given && text_column(reads, "v_call") ? gene_lookup_new(m, SEGMENT_V) : NULL;
-    g_autoptr(gene_lookup) j_names = given && text_column(reads, "j_call") ? gene_lookup_new(m, SEGMENT_J) : NULL;
+    g_autoptr(gene_lookup) v_names =
+        given && text_column(reads, "v_call") ? gene_lookup_new(m, SEGMENT_V) : NULL;
+    g_autoptr(gene_lookup) j_names =
+        given && text_column(reads, "j_call") ? gene_lookup_new(m, SEGMENT_J) : NULL;
     g_auto(scratch_set) rooms = scratch_start(call);
     const size_t rows = vf_table_rows(reads);
-    computing work = {call, sums, {residues, bases}, {text_column(reads, "v_call"), text_column(reads, "j_call")}, {v_names, j_names},
+    computing work = {call,
+                      sums,
+                      {residues, bases},
+                      {text_column(reads, "v_call"), text_column(reads, "j_call")},
+                      {v_names, j_names},
                       {model_count(m, SEGMENT_V), model_count(m, SEGMENT_J)},
-                      {vf_choice(call, "of") != OF_BASES, vf_choice(call, "of") != OF_RESIDUES}, vf_int(call, "mismatches") > 0,
-                      vf_bool(call, "any_frame"), rows, rows > MANY_ROWS ? LARGE_CHUNK_ROWS : CHUNK_ROWS, rooms.blocks};
-    return vf_map_concat(call, MAX(1, vf_chunks(rows, work.chunk_rows)), compute_chunk, &work, error);
+                      {vf_choice(call, "of") != OF_BASES, vf_choice(call, "of") != OF_RESIDUES},
+                      vf_int(call, "mismatches") > 0,
+                      vf_bool(call, "any_frame"),
+                      rows,
+                      rows > MANY_ROWS ? LARGE_CHUNK_ROWS : CHUNK_ROWS,
+                      rooms.blocks};
+    return vf_map_concat(call, MAX(1, vf_chunks(rows, work.chunk_rows)), compute_chunk, &work,
+                         error);
 }

@@ -9,7 +9,8 @@ static codon_set LETTER_CODONS[128];
 __attribute__((constructor)) static void translate_all(void) {
     static const char *const ambiguous[] = {"BDN", "JIL", "ZEQ", "XACDEFGHIKLMNPQRSTVWY"};
     for (uint8_t codon = 0; codon < 64; codon++)
-        LETTER_CODONS[(int)codon_residue((const uint8_t[]){codon >> 4, codon >> 2 & 3, codon & 3})] |= (codon_set)1 << codon;
+        LETTER_CODONS[(int)codon_residue(
+            (const uint8_t[]){codon >> 4, codon >> 2 & 3, codon & 3})] |= (codon_set)1 << codon;
     for (size_t i = 0; i < G_N_ELEMENTS(ambiguous); i++)
         for (const char *member = ambiguous[i] + 1; *member; member++)
             LETTER_CODONS[(int)*ambiguous[i]] |= LETTER_CODONS[(int)*member];
@@ -43,8 +44,8 @@ static bool take_count(vf_text *rest, int64_t *least, int64_t *most) {
     *rest = (vf_text){rest->data + 1, rest->size - 1};
     *least = 0;
     return vf_text_split(rest, '}', &inside) && rest->data && vf_text_split(&inside, ',', &low) &&
-           ((low.size == 0 && inside.data) || vf_text_to_int(low, least)) && vf_text_to_int(inside.data ? inside : low, most) &&
-           *least >= 0 && *most >= *least;
+           ((low.size == 0 && inside.data) || vf_text_to_int(low, least)) &&
+           vf_text_to_int(inside.data ? inside : low, most) && *least >= 0 && *most >= *least;
 }
 
 pattern_status pattern_from_residues(vf_text text, pattern *out) {

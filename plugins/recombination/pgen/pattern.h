@@ -14,7 +14,8 @@ typedef struct {
     int count;
     int padding; /* As that fill up the last codon of an out-of-frame sequence */
     codon_set codons[MAX_CODONS];
-    /* One codon may repeat a variable number of times: up to `optional` more than it stands here. */
+    /* One codon may repeat a variable number of times: up to `optional` more than it stands here.
+     */
     int repeated, optional;
     codon_set repeated_codons;
 } pattern;

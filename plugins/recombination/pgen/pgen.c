@@ -17,7 +17,8 @@ static bool holds_junctions(const vf_column *sequences) {
         uint8_t codes[LONGEST];
         const vf_text text = vf_get_text(sequences, row);
         const ptrdiff_t length = text.size <= LONGEST ? bases_encode(text, codes) : 0;
-        like += length >= 3 && (codon_residue(codes) == 'C' || strchr("FW", codon_residue(codes + length - 3)));
+        like += length >= 3 &&
+                (codon_residue(codes) == 'C' || strchr("FW", codon_residue(codes + length - 3)));
     }
     return 2 * like >= rows;
 }
@@ -34,7 +35,8 @@ static vf_table *tally_column(const vf_call *call, const vf_column *statuses, co
             g_ptr_array_add(names, g_strndup(status.data, status.size));
         g_array_index(g_array_set_size(counts, names->len), size_t, i)++;
     }
-    g_autofree char *account = tally_describe((const char *const *)names->pdata, (const size_t *)counts->data, names->len);
+    g_autofree char *account =
+        tally_describe((const char *const *)names->pdata, (const size_t *)counts->data, names->len);
     vf_log(call, "%s: %s", what, account);
     return tally_table((const char *const *)names->pdata, (const size_t *)counts->data, names->len);
 }
@@ -43,8 +45,10 @@ static bool run(vf_call *call, vf_error *error) {
     g_autoptr(model) m = model_from_port(call, "model", error);
     vf_auto(vf_table) table = vf_table_copy(vf_input(call, "reads"));
     const vf_column *sequences = text_column(table, "sequence");
-    const bool only_sequences = sequences && !text_column(table, "junction") && !text_column(table, "junction_aa");
-    const bool whole = vf_has(call, "whole_reads") ? vf_bool(call, "whole_reads") : only_sequences && !holds_junctions(sequences);
+    const bool only_sequences =
+        sequences && !text_column(table, "junction") && !text_column(table, "junction_aa");
+    const bool whole = vf_has(call, "whole_reads") ? vf_bool(call, "whole_reads")
+                                                   : only_sequences && !holds_junctions(sequences);
     if (!m || (whole && !add_read_probabilities(call, m, table, error)))
         return false;
     if (whole)
@@ -52,14 +56,17 @@ static bool run(vf_call *call, vf_error *error) {
     const vf_column *bases = only_sequences && !whole ? sequences : text_column(table, "junction");
     if (!bases && !text_column(table, "junction_aa"))
         return vf_fail(error, "the reads need a junction_aa, junction or sequence column");
-    vf_auto(vf_table) found = junction_probabilities(call, m, bases, text_column(table, "junction_aa"), error);
+    vf_auto(vf_table) found =
+        junction_probabilities(call, m, bases, text_column(table, "junction_aa"), error);
     if (!found)
         return false;
     for (size_t i = 0; i < vf_table_width(found); i++)
-        vf_table_set(table, vf_table_name(found, i), VF_DATA, vf_column_ref(vf_table_column(found, i)));
+        vf_table_set(table, vf_table_name(found, i), VF_DATA,
+                     vf_column_ref(vf_table_column(found, i)));
     if (m->frame == FRAME_PRODUCTIVE)
         vf_table_set_text(table, "pgen_includes", VF_DATA, vf_text_of("selection"));
-    vf_publish(call, "counts", tally_column(call, vf_table_find(found, "pgen_status"), "junctions"));
+    vf_publish(call, "counts",
+               tally_column(call, vf_table_find(found, "pgen_status"), "junctions"));
     vf_publish(call, "pgen", g_steal_pointer(&table));
     return true;
 }
@@ -68,22 +75,33 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "pgen",
     .summary = "Generation probabilities of junctions or reads, under each model",
-    .inputs = (const vf_input_port[]){
-            {"reads", "reads", VF_PER_GROUP, .help = "junction_aa may hold X, B, J, Z, [AGS] and X{0,2}"},
-            {"model", "models", VF_CROSSED, .help = "one or many; their keys get model_ in front"},
-            {0}},
-    .outputs = (const vf_output_port[]){
+    .inputs = (const vf_input_port[]){{"reads", "reads", VF_PER_GROUP,
+                                       .help = "junction_aa may hold X, B, J, Z, [AGS] and X{0,2}"},
+                                      {"model", "models", VF_CROSSED,
+                                       .help = "one or many; their keys get model_ in front"},
+                                      {0}},
+    .outputs =
+        (const vf_output_port[]){
             {"pgen", "pgen", "the rows, with pgen_aa, pgen_nt, their log10, and pgen_status"},
             {"counts", "counts", "the rows by status"},
             {0}},
-    .settings = (const vf_setting[]){
-            {"given_genes", VF_SETTING_BOOL, "false", .help = "the probability of the junction and the row's v_call and j_call together"},
-            {"mismatches", VF_SETTING_INT, "0", .max = 1, .help = "1 makes pgen_aa the sum over all junctions within one substitution"},
-            {"of", VF_SETTING_CHOICE, "both", .choices = (const char *const[]){"aa", "nt", "both", NULL}, .help = "which to compute"},
-            {"any_frame", VF_SETTING_BOOL, "false", .help = "give out-of-frame nucleotides their probability, where OLGA gives 0"},
+    .settings =
+        (const vf_setting[]){
+            {"given_genes", VF_SETTING_BOOL, "false",
+             .help = "the probability of the junction and the row's v_call and j_call together"},
+            {"mismatches", VF_SETTING_INT, "0", .max = 1,
+             .help = "1 makes pgen_aa the sum over all junctions within one substitution"},
+            {"of", VF_SETTING_CHOICE, "both",
+             .choices = (const char *const[]){"aa", "nt", "both", NULL},
+             .help = "which to compute"},
+            {"any_frame", VF_SETTING_BOOL, "false",
+             .help = "give out-of-frame nucleotides their probability, where OLGA gives 0"},
             {"whole_reads", VF_SETTING_BOOL,
-             .help = "also align each sequence, for its likelihood and IGoR's Pgen estimate (pgen_read); by default, when there are only whole reads"},
+             .help = "also align each sequence, for its likelihood and IGoR's Pgen estimate "
+                     "(pgen_read); by default, when there are only whole reads"},
             {0}},
-    .kinds = (const vf_kind[]){{"pgen", (const char *const[]){"pgen_aa", "pgen_nt", "pgen_status", NULL}}, {0}},
+    .kinds =
+        (const vf_kind[]){
+            {"pgen", (const char *const[]){"pgen_aa", "pgen_nt", "pgen_status", NULL}}, {0}},
     .run = run,
 };

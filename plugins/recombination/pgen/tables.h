@@ -1,8 +1,8 @@
 /* What calculator.c prepares for its kernel.
  *
- * The junction is cut in two at each position, and the weight of one part is a vector of four. Between
- * codons only its sum counts. Inside a codon it is indexed by the base that is alone on one side of
- * the cut. Both sides are read from the outside in, so J's codons are mirrored. */
+ * The junction is cut in two at each position, and the weight of one part is a vector of four.
+ * Between codons only its sum counts. Inside a codon it is indexed by the base that is alone on one
+ * side of the cut. Both sides are read from the outside in, so J's codons are mirrored. */
 #ifndef PGEN_TABLES_H
 #define PGEN_TABLES_H
 
@@ -16,8 +16,9 @@ typedef struct {
     codon_set codons; /* as the pattern has them, unmirrored */
     /* The bases that may follow: none so far, at 0; one, from 1; two, from 5. */
     uint8_t next[21];
-    double enter[4][4];  /* the last base before the codon, to its first */
-    double leave[4][4];  /* its first base, over an inserted second, to a third that is not inserted */
+    double enter[4][4]; /* the last base before the codon, to its first */
+    double leave[4]
+                [4]; /* its first base, over an inserted second, to a third that is not inserted */
     double finish[4][4]; /* its first base, over an inserted second, to an inserted third */
 } codon_step;
 
@@ -64,9 +65,12 @@ struct calculator {
 
 void codon_step_make(const side_model *own, side s, codon_set codons, codon_step *step);
 
-static inline size_t step_slot(codon_set codons) { return (size_t)(codons * 0x9E3779B97F4A7C15U >> 56); }
+static inline size_t step_slot(codon_set codons) {
+    return (size_t)(codons * 0x9E3779B97F4A7C15U >> 56);
+}
 
-typedef pgen_sum pgen_kernel_fn(const calculator *all, const pattern *junction, const bool *const allowed[SIDE_COUNT], scratch *room);
+typedef pgen_sum pgen_kernel_fn(const calculator *all, const pattern *junction,
+                                const bool *const allowed[SIDE_COUNT], scratch *room);
 VF_SIMD_DECLARE(pgen_kernel_fn, pgen_kernel);
 
 #endif

@@ -37,8 +37,10 @@ static vf_table *score_chunk(void *context, vf_item item, vf_error *error) {
     engine_worker *w = team_worker(work->team, item);
     g_autofree double *counts = g_new0(double, counts_width(work->m));
     vf_table *table = vf_table_new();
-    vf_column *junctions = vf_table_add(table, "junction", VF_TEXT), *likelihoods = vf_table_add(table, "likelihood", VF_FLOAT);
-    vf_column *logs = vf_table_add(table, "log10_likelihood", VF_FLOAT), *estimates = vf_table_add(table, "pgen_read", VF_FLOAT);
+    vf_column *junctions = vf_table_add(table, "junction", VF_TEXT),
+              *likelihoods = vf_table_add(table, "likelihood", VF_FLOAT);
+    vf_column *logs = vf_table_add(table, "log10_likelihood", VF_FLOAT),
+              *estimates = vf_table_add(table, "pgen_read", VF_FLOAT);
     vf_column *statuses = vf_table_add(table, "read_status", VF_TEXT);
     const vf_range range = vf_chunk(vf_column_rows(work->alignments), CHUNK_ROWS, item.index);
     for (size_t row = range.begin; row < range.end; row++) {
@@ -50,7 +52,12 @@ static vf_table *score_chunk(void *context, vf_item item, vf_error *error) {
         vf_add_float(likelihoods, read.head.status == READ_USED ? exp(log_likelihood) : NAN);
         vf_add_float(logs, possible ? log_likelihood / M_LN10 : NAN);
         vf_add_float(estimates, possible ? exp(engine_read_pgen(w, counts)) : NAN);
-        vf_add_view(statuses, vf_text_of(possible ? "ok" : READ_STATUS_NAMES[read.head.status == READ_USED ? READ_NO_SCENARIO : read.head.status]));
+        vf_add_view(
+            statuses,
+            vf_text_of(possible
+                           ? "ok"
+                           : READ_STATUS_NAMES[read.head.status == READ_USED ? READ_NO_SCENARIO
+                                                                             : read.head.status]));
     }
     vf_progress(work->call, "reads", range.end, vf_column_rows(work->alignments));
     return table;
@@ -62,9 +69,11 @@ bool add_read_probabilities(const vf_call *call, model *m, vf_table *reads, vf_e
         return false;
     m->error_rate = MAX(m->error_rate, LEAST_ERROR_RATE);
     g_auto(engine_team) team = team_start(call, m);
-    vf_auto(vf_table) scores = vf_map_concat(call, MAX(1, vf_chunks(vf_table_rows(reads), CHUNK_ROWS)), score_chunk,
-                                             &(scoring){call, m, alignments, &team}, error);
+    vf_auto(vf_table) scores =
+        vf_map_concat(call, MAX(1, vf_chunks(vf_table_rows(reads), CHUNK_ROWS)), score_chunk,
+                      &(scoring){call, m, alignments, &team}, error);
     for (size_t i = vf_table_find(reads, "junction") ? 1 : 0; i < vf_table_width(scores); i++)
-        vf_table_set(reads, vf_table_name(scores, i), VF_DATA, vf_column_ref(vf_table_column(scores, i)));
+        vf_table_set(reads, vf_table_name(scores, i), VF_DATA,
+                     vf_column_ref(vf_table_column(scores, i)));
     return true;
 }

@@ -31,10 +31,13 @@ static void free_model(void *m) { model_free(m); }
 static bool load_models(pooling *work, size_t samples, vf_error *error) {
     const size_t count = vf_input_groups(work->call, "model");
     for (size_t sample = 0; sample < (count > 1 ? samples : count); sample++) {
-        const vf_text id = text_cell(text_column(vf_input_keys(work->call, "reads", sample), "sample_id"), 0);
+        const vf_text id =
+            text_cell(text_column(vf_input_keys(work->call, "reads", sample), "sample_id"), 0);
         size_t own = 0;
         while (count > 1 && own < count &&
-               !vf_text_equal(id, text_cell(text_column(vf_input_keys(work->call, "model", own), "sample_id"), 0)))
+               !vf_text_equal(
+                   id,
+                   text_cell(text_column(vf_input_keys(work->call, "model", own), "sample_id"), 0)))
             own++;
         if (own == count || vf_table_rows(vf_input_group(work->call, "model", own)) != 1)
             return vf_fail(error, "'model' must have one model for %.*s", VF_TEXT_BRIEF(id));
@@ -48,7 +51,8 @@ static bool load_models(pooling *work, size_t samples, vf_error *error) {
 
 static vf_table *align_sample(void *context, vf_item item, vf_error *error) {
     const pooling *work = context;
-    vf_column *cells = reads_align(work->call, vf_input_group(work->call, "reads", item.index), model_of(work, item.index), error);
+    vf_column *cells = reads_align(work->call, vf_input_group(work->call, "reads", item.index),
+                                   model_of(work, item.index), error);
     vf_table *table = cells ? vf_table_new() : NULL;
     if (table)
         vf_table_set(table, "alignment", VF_DATA, cells);
@@ -65,7 +69,9 @@ static bool list_usable(pooling *work, size_t count, vf_error *error) {
         own->reads = vf_table_copy(vf_input_group(work->call, "reads", i));
         own->rows = g_new(uint32_t, vf_table_rows(own->reads) + 1);
         const vf_column *cells = aligned[i] ? vf_table_column(aligned[i], 0) : NULL;
-        const vf_column *statuses = vf_table_find(own->reads, "v_coverage") ? text_column(own->reads, "status") : NULL; /* annotate's */
+        const vf_column *statuses = vf_table_find(own->reads, "v_coverage")
+                                        ? text_column(own->reads, "status")
+                                        : NULL; /* annotate's */
         for (uint32_t row = 0; row < vf_table_rows(own->reads); row++)
             if (cells ? alignment_status(vf_get_text(cells, row)) == READ_USED
                       : !statuses || vf_text_is(vf_get_text(statuses, row), "ok"))
@@ -77,22 +83,27 @@ static bool list_usable(pooling *work, size_t count, vf_error *error) {
     return true;
 }
 
-/* Where there is no D, independent recombinations often coincide, and more so in a deeper sample. */
+/* Where there is no D, independent recombinations often coincide, and more so in a deeper sample.
+ */
 static bool merges_depend_on_depth(const pooling *work) {
     if (model_of(work, 0))
         return !model_has_d(model_of(work, 0));
     const locus_columns source = locus_columns_of(work->pools[0].reads);
-    const char *locus = work->pools[0].count > 0 ? row_locus(&source, work->pools[0].rows[0]) : NULL;
+    const char *locus =
+        work->pools[0].count > 0 ? row_locus(&source, work->pools[0].rows[0]) : NULL;
     return locus && strstr("IGK IGL TRA TRG", locus);
 }
 
 static int compare_rows(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-static bool list_clones(const vf_call *call, const model *m, const vf_table *usable, vf_column *units, vf_error *error) {
+static bool list_clones(const vf_call *call, const model *m, const vf_table *usable,
+                        vf_column *units, vf_error *error) {
     vf_auto(vf_column) cells = m ? reads_align(call, usable, m, error) : NULL;
-    g_autoptr(clone_set) clones = cells ? clones_from_alignments(usable, m, cells) : clones_from_columns(usable, error);
+    g_autoptr(clone_set) clones =
+        cells ? clones_from_alignments(usable, m, cells) : clones_from_columns(usable, error);
     for (size_t row = 0; clones && row < clones->rows; row++)
         if (clones->of_row[row] == row)
             vf_add_int(units, (int64_t)row);
@@ -118,8 +129,7 @@ static bool list_junctions(const vf_table *usable, vf_column *units, vf_error *e
         return false;
     g_autofree uint32_t *numbers = g_new(uint32_t, vf_table_rows(usable) + 1);
     vf_number_distinct((const vf_column *[]){junctions}, 1, numbers);
-    for (size_t row = 0, next = 0; row < vf_table_rows(usable); row++)
-        {
+    for (size_t row = 0, next = 0; row < vf_table_rows(usable); row++) {
         const vf_text residues = vf_get_text(junctions, row);
         if (numbers[row] == next && residues.size > 0 && junction_is_open(residues_class(residues)))
             vf_add_int(units, (int64_t)row);
@@ -135,7 +145,8 @@ static vf_table *list_units(void *context, vf_item item, vf_error *error) {
     vf_auto(vf_table) usable = vf_table_take(own->reads, own->rows, own->count);
     vf_auto(vf_table) table = vf_table_new();
     vf_column *units = vf_table_add(table, "place", VF_INT);
-    const bool ok = work->unit == UNIT_CLONE  ? list_clones(work->call, model_of(work, item.index), usable, units, error)
+    const bool ok = work->unit == UNIT_CLONE
+                        ? list_clones(work->call, model_of(work, item.index), usable, units, error)
                     : work->unit == UNIT_READ ? list_reads(usable, units, error)
                                               : list_junctions(usable, units, error);
     return ok ? g_steal_pointer(&table) : NULL;
@@ -153,13 +164,16 @@ static void cut_to_equal_depth(pooling *work, size_t count) {
     }
 }
 
-static void finish_pool(vf_call *call, size_t index, pool *own, size_t usable, const vf_table *units) {
-    static const char *const outcomes[] = {"available", "not aligned", "beyond the common depth", "copy, or no junction"};
+static void finish_pool(vf_call *call, size_t index, pool *own, size_t usable,
+                        const vf_table *units) {
+    static const char *const outcomes[] = {"available", "not aligned", "beyond the common depth",
+                                           "copy, or no junction"};
     const size_t count = vf_table_rows(units);
     uint32_t *rows = g_new(uint32_t, count + 1);
     for (size_t i = 0; i < count; i++)
         rows[i] = own->rows[vf_get_int(vf_table_column(units, 0), i)];
-    const size_t tally[] = {count, vf_table_rows(own->reads) - usable, usable - own->count, own->count - MIN(count, own->count)};
+    const size_t tally[] = {count, vf_table_rows(own->reads) - usable, usable - own->count,
+                            own->count - MIN(count, own->count)};
     vf_table *table = tally_table(outcomes, tally, G_N_ELEMENTS(tally));
     vf_table_set_group(table, vf_input_keys(call, "reads", index), 0);
     vf_publish(call, "counts", table);

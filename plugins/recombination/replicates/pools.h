@@ -5,9 +5,9 @@
 #include <vdjflow/call.h>
 
 typedef enum {
-    UNIT_CLONE,    /* a read for each recombination */
-    UNIT_READ,     /* each row, duplicate_count times */
-    UNIT_JUNCTION  /* a row for each distinct junction_aa: a network's nodes */
+    UNIT_CLONE,   /* a read for each recombination */
+    UNIT_READ,    /* each row, duplicate_count times */
+    UNIT_JUNCTION /* a row for each distinct junction_aa: a network's nodes */
 } sampling_unit;
 
 typedef struct {

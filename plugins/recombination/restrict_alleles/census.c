@@ -13,7 +13,8 @@ enum { SHARING_ROUNDS = 20, FEWEST_FOR_NOVEL = 10 };
 static int trimmed_length(const oriented_gene *gene) { return MIN(gene->length, gene->pivot + 3); }
 
 allele_classes classes_make(const model *m, side s) {
-    allele_classes all = {m, model_count(m, side_segment(s)), g_new(int, model_count(m, side_segment(s))),
+    allele_classes all = {m, model_count(m, side_segment(s)),
+                          g_new(int, model_count(m, side_segment(s))),
                           gene_group_numbers(m, side_segment(s)), orient_genes(m, s)};
     for (int i = 0; i < all.count; i++) {
         const int size = trimmed_length(&all.genes[i]);
@@ -69,12 +70,15 @@ static double *share_ties(const tie_list *ties, int classes) {
 }
 
 /* Returns the first of the best placements. */
-static const placement *add_aligned(tie_list *ties, const allele_classes *all, const alignment *read, side s) {
+static const placement *add_aligned(tie_list *ties, const allele_classes *all,
+                                    const alignment *read, side s) {
     int alleles[MAX_PLACEMENTS], count = 0, best = INT_MIN;
     const placement *first = read->placements[s];
-    for (const placement *where = read->placements[s]; where < read->placements[s] + read->head.counts[s]; where++) {
+    for (const placement *where = read->placements[s];
+         where < read->placements[s] + read->head.counts[s]; where++) {
         const oriented_gene *gene = &all->genes[where->allele];
-        const base_tally tally = placement_tally(read, s, where, gene, where->end - gene->length + trimmed_length(gene));
+        const base_tally tally =
+            placement_tally(read, s, where, gene, where->end - gene->length + trimmed_length(gene));
         const int score = MATCH_SCORE * tally.known - MISMATCH_COST * tally.wrong;
         if (score > best) {
             best = score;
@@ -94,7 +98,8 @@ typedef uint32_t base_profile[MAX_GENE_LENGTH][BASE_UNKNOWN + 1];
 static void add_to_profile(base_profile *profiles, const allele_classes *all, const alignment *read,
                            const placement *where, vf_text sequence) {
     uint8_t codes[MAX_READ_LENGTH];
-    const int length = read->head.repaired || read->head.bare ? 0 : (int)bases_encode(sequence, codes);
+    const int length =
+        read->head.repaired || read->head.bare ? 0 : (int)bases_encode(sequence, codes);
     if (read->head.reversed)
         bases_reverse_complement(codes, (size_t)length);
     const oriented_gene *gene = &all->genes[where->allele];
@@ -128,7 +133,8 @@ static bool tie_alignments(const vf_call *call, const vf_table *reads, const all
             continue;
         alignment read;
         alignment_unpack(vf_get_text(cells, row), &read);
-        add_to_profile(profiles, &sides[SIDE_V], &read, add_aligned(ties[SIDE_V], &sides[SIDE_V], &read, SIDE_V),
+        add_to_profile(profiles, &sides[SIDE_V], &read,
+                       add_aligned(ties[SIDE_V], &sides[SIDE_V], &read, SIDE_V),
                        text_cell(text_column(reads, "sequence"), row));
         add_aligned(ties[SIDE_J], &sides[SIDE_J], &read, SIDE_J);
     }
@@ -138,8 +144,8 @@ static bool tie_alignments(const vf_call *call, const vf_table *reads, const all
 }
 
 /* An allele that the germline lacks is noted, and its reads are shared within its gene. */
-static void tie_calls(const vf_column *calls, const clone_set *clones, const allele_classes *all, side s,
-                      tie_list *ties, GHashTable *unknown) {
+static void tie_calls(const vf_column *calls, const clone_set *clones, const allele_classes *all,
+                      side s, tie_list *ties, GHashTable *unknown) {
     g_autoptr(gene_lookup) names = gene_lookup_new(all->m, side_segment(s));
     for (size_t row = 0; row < clones->rows; row++) {
         if (clones->of_row[row] != row && clones->of_row[row] != NO_CLONE)
@@ -149,9 +155,12 @@ static void tie_calls(const vf_column *calls, const clone_set *clones, const all
         vf_text text = text_cell(calls, row);
         const calls_match match = gene_lookup_find(names, text, chosen);
         for (gene_name name; gene_name_next(&text, &name);) {
-            if (match == CALLS_UNKNOWN || (name_has_allele(&name) && !gene_lookup_has(names, name.allele)))
-                g_hash_table_insert(unknown, g_strdup(name.allele),
-                                    GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(unknown, name.allele)) + 1));
+            if (match == CALLS_UNKNOWN ||
+                (name_has_allele(&name) && !gene_lookup_has(names, name.allele)))
+                g_hash_table_insert(
+                    unknown, g_strdup(name.allele),
+                    GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(unknown, name.allele)) +
+                                     1));
         }
         for (int i = 0; i < all->count; i++)
             if (chosen[i])
@@ -166,14 +175,16 @@ bool census_take(const vf_call *call, const vf_table *reads, const allele_classe
     g_autoptr(GArray) j_ties = g_array_new(FALSE, FALSE, sizeof(int));
     tie_list *ties[SIDE_COUNT] = {v_ties, j_ties};
     for (side s = 0; s < SIDE_COUNT; s++)
-        result[s] = (census){NULL, g_new0(char *, sides[s].count),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), sides[s].count};
+        result[s] =
+            (census){NULL, g_new0(char *, sides[s].count),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), sides[s].count};
     g_autoptr(clone_set) clones = from_calls ? clones_from_columns(reads, error) : NULL;
     if (from_calls ? !clones : !tie_alignments(call, reads, sides, ties, &result[SIDE_V], error))
         return false;
     for (side s = 0; s < SIDE_COUNT; s++) {
         if (from_calls)
-            tie_calls(text_column(reads, s == SIDE_V ? "v_call" : "j_call"), clones, &sides[s], s, ties[s], result[s].unknown);
+            tie_calls(text_column(reads, s == SIDE_V ? "v_call" : "j_call"), clones, &sides[s], s,
+                      ties[s], result[s].unknown);
         result[s].counts = share_ties(ties[s], sides[s].count);
     }
     return true;

@@ -10,6 +10,7 @@
 vf_table *genotype_read(const char *path, vf_error *error);
 
 /* Marks the alleles that the rows list. Fails, naming them all, if the model lacks any. */
-bool genotype_mark(const vf_table *rows, const model *m, bool listed[SIDE_COUNT][MAX_ALLELES], vf_error *error);
+bool genotype_mark(const vf_table *rows, const model *m, bool listed[SIDE_COUNT][MAX_ALLELES],
+                   vf_error *error);
 
 #endif

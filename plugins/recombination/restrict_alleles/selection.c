@@ -16,14 +16,18 @@ typedef struct {
 } verdict;
 
 vf_table *selection_table_new(void) {
-    static const char *const names[] = {"segment", "gene", "allele", "count", "fraction", "kept", "rule", "zygosity", "identical", "possible_novel"};
+    static const char *const names[] = {"segment",   "gene",          "allele", "count",
+                                        "fraction",  "kept",          "rule",   "zygosity",
+                                        "identical", "possible_novel"};
     vf_table *table = vf_table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         vf_table_add(table, names[i], i == 3 || i == 4 ? VF_FLOAT : i == 5 ? VF_BOOL : VF_TEXT);
     return table;
 }
 
-static vf_column *column_of(vf_table *table, const char *name) { return (vf_column *)vf_table_find(table, name); }
+static vf_column *column_of(vf_table *table, const char *name) {
+    return (vf_column *)vf_table_find(table, name);
+}
 
 static void add_verdict(vf_table *table, const verdict *row) {
     vf_add_string(column_of(table, "segment"), row->s == SIDE_V ? "V" : "J");
@@ -57,12 +61,14 @@ static int limit_of(const allele_classes *all, side s, int group, const selectio
     g_autoptr(GHashTable) genes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int i = 0; i < all->count; i++)
         if (all->groups[i] == group)
-            g_hash_table_add(genes, g_strndup(name_of(all, s, i), gene_of(name_of(all, s, i)).size));
+            g_hash_table_add(genes,
+                             g_strndup(name_of(all, s, i), gene_of(name_of(all, s, i)).size));
     for (size_t row = 0; rules->limits && row < vf_table_rows(rules->limits); row++) {
         vf_text cell = text_cell(text_column(rules->limits, "gene"), row);
         gene_name name;
         if (gene_name_next(&cell, &name) && g_hash_table_contains(genes, name.allele))
-            return (int)CLAMP(vf_get_int(vf_table_find(rules->limits, "max_alleles"), row), 0, MAX_ALLELES);
+            return (int)CLAMP(vf_get_int(vf_table_find(rules->limits, "max_alleles"), row), 0,
+                              MAX_ALLELES);
     }
     int copies = (int)g_hash_table_size(genes);
     for (size_t i = 0; i < G_N_ELEMENTS(duplicated); i++)
@@ -104,17 +110,25 @@ static void select_in_group(vf_table *table, const allele_classes *all, side s, 
     g_array_sort_with_data(ranked, compare_counts, seen->counts);
     const int limit = limit_of(all, s, group, rules);
     guint common = 0;
-    while (common < ranked->len && !rarity(seen->counts[g_array_index(ranked, int, common)], total, common, rules))
+    while (common < ranked->len &&
+           !rarity(seen->counts[g_array_index(ranked, int, common)], total, common, rules))
         common++;
     for (guint rank = 0; rank < ranked->len; rank++) {
         const int class = g_array_index(ranked, int, rank);
         const char *rare = rarity(seen->counts[class], total, rank, rules);
         g_autofree char *identical = other_members(all, s, class);
         const bool kept = !rare && (int)rank < limit;
-        add_verdict(table, &(verdict){s, group_name(all, s, group), name_of(all, s, class), identical,
-                                      rare ? rare : kept ? "among the most frequent" : "beyond max_alleles",
-                                      common > 2 ? "more than two" : common == 2 ? "heterozygous" : common == 1 ? "homozygous" : NULL,
-                                      seen->novel[class], seen->counts[class], seen->counts[class] / total, kept});
+        add_verdict(table,
+                    &(verdict){s, group_name(all, s, group), name_of(all, s, class), identical,
+                               rare   ? rare
+                               : kept ? "among the most frequent"
+                                      : "beyond max_alleles",
+                               common > 2    ? "more than two"
+                               : common == 2 ? "heterozygous"
+                               : common == 1 ? "homozygous"
+                                             : NULL,
+                               seen->novel[class], seen->counts[class], seen->counts[class] / total,
+                               kept});
     }
 }
 
@@ -128,7 +142,8 @@ void select_by_counts(vf_table *table, const allele_classes *all, side s, const 
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(seen->unknown), compare_names);
     for (const GList *name = names; name; name = name->next)
         add_verdict(table, &(verdict){s, name->data, name->data, .rule = "not in the germline",
-                                      .count = (double)GPOINTER_TO_SIZE(g_hash_table_lookup(seen->unknown, name->data)),
+                                      .count = (double)GPOINTER_TO_SIZE(
+                                          g_hash_table_lookup(seen->unknown, name->data)),
                                       .fraction = NAN});
 }
 
@@ -136,15 +151,19 @@ void select_by_genotype(vf_table *table, const allele_classes *all, side s, cons
     for (int i = 0; i < all->count; i++) {
         bool typed = false;
         for (int k = 0; k < all->count; k++)
-            typed |= listed[k] && vf_text_equal(gene_of(name_of(all, s, k)), gene_of(name_of(all, s, i)));
+            typed |= listed[k] &&
+                     vf_text_equal(gene_of(name_of(all, s, k)), gene_of(name_of(all, s, i)));
         add_verdict(table, &(verdict){s, group_name(all, s, all->groups[i]), name_of(all, s, i),
-                                      .rule = listed[i] ? "in the genotype" : typed ? "not in the genotype" : "gene not typed",
+                                      .rule = listed[i] ? "in the genotype"
+                                              : typed   ? "not in the genotype"
+                                                        : "gene not typed",
                                       .count = NAN, .fraction = NAN, .kept = listed[i] || !typed});
     }
 }
 
 void selection_mark(const vf_table *table, const allele_classes *all, side s, bool *kept) {
-    const vf_column *names = vf_table_find(table, "allele"), *identical = vf_table_find(table, "identical");
+    const vf_column *names = vf_table_find(table, "allele"),
+                    *identical = vf_table_find(table, "identical");
     for (size_t row = 0; row < vf_table_rows(table); row++) {
         for (int i = 0; vf_get_bool(vf_table_find(table, "kept"), row) && i < all->count; i++) {
             const int named = vf_is_null(identical, row) ? i : all->classes[i];

@@ -43,16 +43,26 @@ static const flank *flank_of(const search *find, side s) {
 static void offer(search *find, int d, int q, int start, int end, double segment_weight) {
     const engine_worker *w = find->w;
     const double posterior = segment_weight * find->sides[SIDE_V].weights[start] *
-                             find->sides[SIDE_J].weights[end] * pair_weights(w, find->pair)[d] / w->total;
+                             find->sides[SIDE_J].weights[end] * pair_weights(w, find->pair)[d] /
+                             w->total;
     if (posterior <= find->best.posterior)
         return;
     const model *m = w->e->m;
     const placement *v = flank_of(find, SIDE_V)->where, *j = flank_of(find, SIDE_J)->where;
     const int five = m->shapes[EVENT_D5_DEL].first + q - w->e->first_starts[d];
     const int v_end = find->sides[SIDE_V].ends[start], j_end = find->sides[SIDE_J].ends[end];
-    find->best = (scenario){{(int)(v - w->read->placements[SIDE_V]), (int)(j - w->read->placements[SIDE_J])},
-                            d, v->end - v_end, five, model_allele(m, SEGMENT_D, d)->length - five - (end - start),
-                            j->end - j_end, v_end, start, end, w->length - j_end, posterior};
+    find->best =
+        (scenario){{(int)(v - w->read->placements[SIDE_V]), (int)(j - w->read->placements[SIDE_J])},
+                   d,
+                   v->end - v_end,
+                   five,
+                   model_allele(m, SEGMENT_D, d)->length - five - (end - start),
+                   j->end - j_end,
+                   v_end,
+                   start,
+                   end,
+                   w->length - j_end,
+                   posterior};
 }
 
 static void offer_short(search *find, int d, int start, int length) {
@@ -60,14 +70,19 @@ static void offer_short(search *find, int d, int start, int length) {
     const model *m = e->m;
     const uint8_t *bases = find->w->sides[SIDE_V].bases + start;
     const int size = e->first_starts[d + 1] - e->first_starts[d];
-    for (int skipped = 0; skipped < m->shapes[EVENT_D5_DEL].width && skipped + length <= size; skipped++) {
+    for (int skipped = 0; skipped < m->shapes[EVENT_D5_DEL].width && skipped + length <= size;
+         skipped++) {
         const size_t row = (size_t)d * (size_t)m->shapes[EVENT_D5_DEL].width + (size_t)skipped;
         const int column = size - skipped - length, q = e->first_starts[d] + skipped;
-        if (column >= m->shapes[EVENT_D3_DEL].width || !model_feasible(m, EVENT_D3_DEL, row, column))
+        if (column >= m->shapes[EVENT_D3_DEL].width ||
+            !model_feasible(m, EVENT_D3_DEL, row, column))
             continue;
-        double weight = model_row(m, EVENT_D5_DEL, 0)[row] * model_row(m, EVENT_D3_DEL, row)[column];
+        double weight =
+            model_row(m, EVENT_D5_DEL, 0)[row] * model_row(m, EVENT_D3_DEL, row)[column];
         for (int i = 0; i < length; i++)
-            weight *= bases[i] == BASE_UNKNOWN ? 1 : bases[i] == e->start_codes[q + i] ? e->match : e->mismatch;
+            weight *= bases[i] == BASE_UNKNOWN            ? 1
+                      : bases[i] == e->start_codes[q + i] ? e->match
+                                                          : e->mismatch;
         offer(find, d, q, start, start + length, weight);
     }
 }
@@ -78,12 +93,15 @@ static void search_pair(search *find) {
         maximise_flank(w, s, flank_of(find, s), &find->sides[s]);
     for (const segment_run *run = w->runs; run < w->runs + w->run_count; run++)
         for (int lane = 0; lane < FLOAT_LANES; lane++)
-            offer(find, run->allele, (int)run->from, run->start, run->end + lane, run->weights[lane]);
+            offer(find, run->allele, (int)run->from, run->start, run->end + lane,
+                  run->weights[lane]);
     const float *genes = pair_weights(w, find->pair);
     for (int start = w->first_short; start < w->end_short; start++) {
         for (int length = MIN(w->e->longest_short, w->length - start); length >= 0; length--) {
-            const float *sums = w->e->short_weights + (ptrdiff_t)row_at(w, start, length) * w->e->d_lanes;
-            const double outer = find->sides[SIDE_V].weights[start] * find->sides[SIDE_J].weights[start + length] / w->total;
+            const float *sums =
+                w->e->short_weights + (ptrdiff_t)row_at(w, start, length) * w->e->d_lanes;
+            const double outer = find->sides[SIDE_V].weights[start] *
+                                 find->sides[SIDE_J].weights[start + length] / w->total;
             for (int d = 0; d < w->e->d_count; d++)
                 if (w->unknowns[start] || outer * genes[d] * sums[d] > find->best.posterior)
                     offer_short(find, d, start, length);
@@ -100,7 +118,8 @@ scenario engine_best_scenario(const engine_worker *w) {
     const int likeliest = find.pair;
     search_pair(&find);
     for (find.pair = 0; find.pair < w->pair_count; find.pair++)
-        if (find.pair != likeliest && w->pairs[find.pair].posterior > find.best.posterior * w->total)
+        if (find.pair != likeliest &&
+            w->pairs[find.pair].posterior > find.best.posterior * w->total)
             search_pair(&find);
     denormals_restore(mode);
     return find.best;

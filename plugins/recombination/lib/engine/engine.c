@@ -70,7 +70,9 @@ static size_t short_size(const engine *e) {
     return (size_t)short_row(e->longest_short + 1, 0) * (size_t)e->d_lanes;
 }
 
-static size_t profile_size(const engine *e) { return (size_t)e->start_count + 2 * (size_t)PROFILE_PADDING; }
+static size_t profile_size(const engine *e) {
+    return (size_t)e->start_count + 2 * (size_t)PROFILE_PADDING;
+}
 
 engine *engine_new(const model *m, vf_simd_level level) {
     engine *e = g_new0(engine, 1);
@@ -275,9 +277,10 @@ static void flush_segments(engine_worker *w, double *counts) {
     double templated = 0;
     for (guint i = 0; i < e->segments->len; i++) {
         const d_segment *one = &g_array_index(e->segments, d_segment, i);
-        const double count = one->length > SHORT_SEGMENT
-                                 ? w->long_counts[one->place]
-                                 : w->short_counts[one->place] * e->m->p[one->five] * e->m->p[one->three];
+        const double count =
+            one->length > SHORT_SEGMENT
+                ? w->long_counts[one->place]
+                : w->short_counts[one->place] * e->m->p[one->five] * e->m->p[one->three];
         counts[one->five] += count;
         counts[one->three] += count;
         templated += count * one->length;

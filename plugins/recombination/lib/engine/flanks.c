@@ -113,8 +113,9 @@ static double weigh_placements(engine_worker *w, side s) {
     for (int i = 0; i < count; i++) {
         flank *f = &state->flanks[state->count];
         const placement *where = f->where = &w->read->placements[s][i];
-        const double log_body = (where->covered - where->mismatches) * w->e->log_match +
-                                (where->mismatches > 0 ? where->mismatches * w->e->log_mismatch : 0);
+        const double log_body =
+            (where->covered - where->mismatches) * w->e->log_match +
+            (where->mismatches > 0 ? where->mismatches * w->e->log_mismatch : 0);
         if (state->count == 0)
             state->log_scale = log_body;
         if (!isfinite(log_body) || tables->usage[where->allele] == 0)
@@ -197,7 +198,8 @@ static void count_flank(engine_worker *w, side s, flank *f, insertion_edges *edg
     for (int t = f->first; t <= f->last; t++) {
         const int i = t - f->first;
         const int longest = MIN(tables->longest_insertion, farthest - t);
-        const double inserted = f->opens[i] * correlate(tables, state, chained + t, longest, f->opens[i]);
+        const double inserted =
+            f->opens[i] * correlate(tables, state, chained + t, longest, f->opens[i]);
         const double direct = f->ends[i] * pulls[t] * tables->no_insertion;
         state->length_sums[0] += f->ends[i] * pulls[t];
         edges->starts[t] += inserted;
@@ -233,7 +235,8 @@ void flanks_backward(engine_worker *w, side s, double *counts) {
     double inside = 0;
     for (int at = 1; at < n; at++) {
         inside += edges.starts[at - 1] - edges.stops[at];
-        if (inside > FLT_EPSILON * weight && (state->bases[at - 1] | state->bases[at]) < BASE_UNKNOWN)
+        if (inside > FLT_EPSILON * weight &&
+            (state->bases[at - 1] | state->bases[at]) < BASE_UNKNOWN)
             chain[4 * state->bases[at - 1] + state->bases[at]] += inside;
     }
 }

@@ -3,8 +3,8 @@
 #define ENGINE_INTERNAL_H
 
 #include "lib/bases.h"
-#include "recombination/lib/engine/engine.h"
 #include "lib/vectors.h"
+#include "recombination/lib/engine/engine.h"
 
 enum {
     SHORT_SEGMENT = 5,
@@ -36,7 +36,7 @@ typedef struct {
     uint64_t low, high; /* the bases from here on, as bit planes */
     uint32_t lengths;   /* where its probabilities start in long_lengths */
     uint16_t allele;
-    uint8_t room;  /* bases from here to the end of the 3' palindrome */
+    uint8_t room; /* bases from here to the end of the 3' palindrome */
 } d_start;
 
 /* One D segment: an entry of P(delD3 | D, delD5). */
@@ -55,17 +55,18 @@ struct engine {
     side_tables sides[SIDE_COUNT];
 
     int d_count, d_lanes;
-    GArray *segments;  /* d_segment, for each feasible pair of deletions */
-    int longest_short; /* below SHORT_SEGMENT only if every D is */
-    float *short_weights;    /* [k-mer][d] */
-    float *short_mismatches; /* the same, times each segment's mismatches */
+    GArray *segments;                /* d_segment, for each feasible pair of deletions */
+    int longest_short;               /* below SHORT_SEGMENT only if every D is */
+    float *short_weights;            /* [k-mer][d] */
+    float *short_mismatches;         /* the same, times each segment's mismatches */
     float short_typical[SHORT_ROWS]; /* summed over d, by its usage */
 
     int start_count;
     d_start *starts;
-    int *first_starts;   /* [d], and one more */
+    int *first_starts; /* [d], and one more */
     size_t long_size;
-    float *long_lengths; /* per start, P(segment) by length from SHORT_SEGMENT + 1, in whole vectors */
+    float *
+        long_lengths; /* per start, P(segment) by length from SHORT_SEGMENT + 1, in whole vectors */
     uint8_t *start_codes;
     uint8_t *start_bounds; /* log2 of the largest of a start's probabilities, rounded up */
     uint8_t *profiles[BASE_UNKNOWN + 1]; /* per read base, the score against each start's base */
@@ -78,18 +79,18 @@ struct engine {
 /* A candidate gene of the current read. Positions count from its side's edge of the window. */
 typedef struct {
     const placement *where;
-    int first, last;  /* the ends that it may have after deletion */
-    double scale;     /* turns `ends` into odds, relative to the side's best */
-    double share;     /* its rough part of the side's weight */
+    int first, last; /* the ends that it may have after deletion */
+    double scale;    /* turns `ends` into odds, relative to the side's best */
+    double share;    /* its rough part of the side's weight */
     double posterior;
-    double ends[MAX_TAIL];    /* by end: P(deletion) times the odds of the tail */
+    double ends[MAX_TAIL];                    /* by end: P(deletion) times the odds of the tail */
     uint8_t known[MAX_TAIL], wrong[MAX_TAIL]; /* bases of the tail up to each end */
-    double opens[MAX_TAIL];   /* `ends` with an insertion's first base, over the chain so far */
+    double opens[MAX_TAIL]; /* `ends` with an insertion's first base, over the chain so far */
     bool counted;
     float end_posteriors[MAX_TAIL]; /* if so, by end */
-    double unit;              /* `reach` is the sum over ends, times this */
-    float reach[WINDOW_ROOM]; /* F or B, by position from the V edge, at most 1 */
-    float pull[WINDOW_ROOM];  /* the posterior at each position, over `reach` there */
+    double unit;                    /* `reach` is the sum over ends, times this */
+    float reach[WINDOW_ROOM];       /* F or B, by position from the V edge, at most 1 */
+    float pull[WINDOW_ROOM];        /* the posterior at each position, over `reach` there */
 } flank;
 
 typedef struct {
@@ -97,7 +98,7 @@ typedef struct {
     flank *flanks;
     double log_scale; /* log2 of the odds that `scale` 1 stands for */
     uint8_t bases[WINDOW_ROOM];
-    double chain[WINDOW_ROOM]; /* the odds of the bases before each position, as one insertion */
+    double chain[WINDOW_ROOM];  /* the odds of the bases before each position, as one insertion */
     float typical[WINDOW_ROOM]; /* `reach`, averaged by `share` */
     double length_sums[MAX_INSERTION + 1 + DOUBLE_LANES]; /* counts over P(length), held back */
 } side_state;
@@ -106,9 +107,9 @@ typedef struct {
 typedef struct {
     float weights[FLOAT_LANES], posteriors[FLOAT_LANES];
     uint32_t lengths;
-    uint32_t from; /* its d_start */
-    uint16_t allele, start, end;  /* `end` is that of the first length */
-    uint8_t wrong, unknown;       /* masks of its eight last bases */
+    uint32_t from;               /* its d_start */
+    uint16_t allele, start, end; /* `end` is that of the first length */
+    uint8_t wrong, unknown;      /* masks of its eight last bases */
     uint8_t wrong_before, unknown_before;
 } segment_run;
 
@@ -126,8 +127,8 @@ struct engine_worker {
     side_state sides[SIDE_COUNT];
     double total, log_likelihood; /* `total` is in the units of the pairs' weights */
 
-    int first_row, end_row;     /* the places where D may start */
-    int first_short, end_short; /* the same for short segments */
+    int first_row, end_row;         /* the places where D may start */
+    int first_short, end_short;     /* the same for short segments */
     uint16_t kmers[WINDOW_ROOM];    /* the SHORT_SEGMENT bases from each position */
     uint16_t unknowns[WINDOW_ROOM]; /* both bits of each of them that is unknown */
     float short_rows[WINDOW_ROOM];  /* the rough weight of the short segments from each start */
@@ -135,8 +136,8 @@ struct engine_worker {
     int pair_count;
     gene_pair *pairs;
     float *pair_weights; /* [pair][2][d]: the weights, and then those times the sum over s and e */
-    float *d_typical;                /* [d]: pair weights summed over pairs */
-    float *middles;                  /* [j][s][d]: sum over e of W_d(s,e) B_j(e) */
+    float *d_typical;    /* [d]: pair weights summed over pairs */
+    float *middles;      /* [j][s][d]: sum over e of W_d(s,e) B_j(e) */
     size_t pair_capacity, pair_lane_capacity, middle_capacity;
 
     size_t run_count, run_capacity;
@@ -152,8 +153,8 @@ struct engine_worker {
 typedef struct engine_kernels {
     double (*likelihood)(engine_worker *w, const alignment *read);
     void (*count)(engine_worker *w, double weight, double *counts);
-    /* Spreads a table by k-mer over all k-mers, by the odds of their mismatches. `mismatches`, unless
-     * NULL, gets the same with each term times its number of mismatches. */
+    /* Spreads a table by k-mer over all k-mers, by the odds of their mismatches. `mismatches`,
+     * unless NULL, gets the same with each term times its number of mismatches. */
     void (*blur)(const engine *e, float *table, float *mismatches);
 } engine_kernels;
 
@@ -169,8 +170,9 @@ VF_SIMD_DECLARE(const engine_kernels, engine_kernels);
     } while (0)
 
 static inline float *middle_row(const engine_worker *w, int j, int s) {
-    return w->middles + ((size_t)j * (size_t)(w->end_row - w->first_row) + (size_t)(s - w->first_row)) *
-                            (size_t)w->e->d_lanes;
+    return w->middles +
+           ((size_t)j * (size_t)(w->end_row - w->first_row) + (size_t)(s - w->first_row)) *
+               (size_t)w->e->d_lanes;
 }
 
 static inline float *pair_weights(const engine_worker *w, int pair) {

@@ -14,7 +14,13 @@
 /* Runs below this part of the likelihood are left out. */
 static const float LEAST_RUN = 1e-6F;
 
-enum { START_FLOOR = -24, END_FLOOR = -28, WORST_REST = END_FLOOR - 8, REST_BIAS = 64, BOUND_BIAS = 132 };
+enum {
+    START_FLOOR = -24,
+    END_FLOOR = -28,
+    WORST_REST = END_FLOOR - 8,
+    REST_BIAS = 64,
+    BOUND_BIAS = 132
+};
 
 /* The least n with value < 2^n, within floor and 0. */
 static inline int log_ceiling(float value, int floor) {
@@ -28,7 +34,8 @@ typedef struct {
     int first, rows, blocks;
     const uint8_t *profiles[WINDOW_ROOM]; /* by position, shifted so that lane 0 is diagonal 0 */
     uint32_t starts[WINDOW_ROOM], ends[WINDOW_ROOM]; /* biased scores, four copies of the byte */
-    uint64_t low[WINDOW_ROOM], high[WINDOW_ROOM], unknown[WINDOW_ROOM]; /* the bases from each position */
+    uint64_t low[WINDOW_ROOM], high[WINDOW_ROOM],
+        unknown[WINDOW_ROOM]; /* the bases from each position */
     float total, least;
 } search;
 
@@ -49,7 +56,8 @@ static void score_starts(engine_worker *w) {
     for (int d = 0; d < e->d_count; d++) {
         const uint8_t usage = (uint8_t)(log_ceiling(w->d_typical[d], START_FLOOR) + REST_BIAS);
         for (int at = e->first_starts[d]; at < e->first_starts[d + 1]; at += BYTE_LANES)
-            BYTES_AT(scores + at) = bytes_max(BYTES_AT(e->start_bounds + at) + usage, floor) - (uint8_t)REST_BIAS;
+            BYTES_AT(scores + at) =
+                bytes_max(BYTES_AT(e->start_bounds + at) + usage, floor) - (uint8_t)REST_BIAS;
     }
     BYTES_AT(scores + e->start_count) = floor - (uint8_t)REST_BIAS;
 }
@@ -67,8 +75,11 @@ static void prepare(engine_worker *w, search *find) {
         find->profiles[s] = w->e->profiles[bases[s]] + PROFILE_PADDING + start_of(find, 0, s);
     }
     for (int s = find->first; s < w->end_row; s++) {
-        find->starts[s] = 0x01010101U * (uint8_t)(log_ceiling(w->sides[SIDE_V].typical[s], START_FLOOR) + BOUND_BIAS - REST_BIAS);
-        find->ends[s] = 0x01010101U * (uint8_t)(log_ceiling(w->sides[SIDE_J].typical[s], END_FLOOR) + REST_BIAS);
+        find->starts[s] =
+            0x01010101U * (uint8_t)(log_ceiling(w->sides[SIDE_V].typical[s], START_FLOOR) +
+                                    BOUND_BIAS - REST_BIAS);
+        find->ends[s] = 0x01010101U *
+                        (uint8_t)(log_ceiling(w->sides[SIDE_J].typical[s], END_FLOOR) + REST_BIAS);
     }
     score_starts(w);
 }
@@ -121,13 +132,15 @@ static inline void weigh(engine_worker *w, search *find, int q, int s) {
     const int room = MIN(start->room, w->end_row - 1 - s);
     for (int before = SHORT_SEGMENT; before < room; before += FLOAT_LANES) {
         segment_run *run = &w->runs[w->run_count];
-        const uint8_t run_wrong = (uint8_t)(wrong >> before), run_unknown = (uint8_t)(unknown >> before);
+        const uint8_t run_wrong = (uint8_t)(wrong >> before),
+                      run_unknown = (uint8_t)(unknown >> before);
         const uint32_t lengths = start->lengths + (uint32_t)(before - SHORT_SEGMENT);
         floats by_length = odds * FLOATS_AT(e->mask_odds[run_wrong]);
         if (run_unknown)
             by_length *= FLOATS_AT(e->mask_unknown_odds[run_unknown]);
         const floats weights = by_length * FLOATS_AT(e->long_lengths + lengths);
-        const float part = outer * floats_sum(weights * FLOATS_AT(w->sides[SIDE_J].typical + s + before + 1));
+        const float part =
+            outer * floats_sum(weights * FLOATS_AT(w->sides[SIDE_J].typical + s + before + 1));
         FLOATS_AT(run->weights) = weights;
         FLOATS_AT(run->posteriors) = (floats){0};
         run->lengths = lengths;
@@ -157,9 +170,11 @@ static void weigh_cells(engine_worker *w, search *find, uint8_t least) {
         const uint8_t *bounds = block_bounds(w, find, block);
         if (!bytes_at_least(BYTES_AT(bounds + (ptrdiff_t)find->rows * BYTE_LANES), least))
             continue;
-        MAKE_ROOM(w->runs, w->run_capacity, w->run_count + (size_t)find->rows * BYTE_LANES * FLOAT_LANES);
+        MAKE_ROOM(w->runs, w->run_capacity,
+                  w->run_count + (size_t)find->rows * BYTE_LANES * FLOAT_LANES);
         for (int s = find->first; s < find->first + find->rows; s++, bounds += BYTE_LANES) {
-            for (uint64_t lanes = bytes_at_least(BYTES_AT(bounds), least); lanes; lanes &= lanes - 1) {
+            for (uint64_t lanes = bytes_at_least(BYTES_AT(bounds), least); lanes;
+                 lanes &= lanes - 1) {
                 const int q = start_of(find, block * BYTE_LANES + __builtin_ctzll(lanes), s);
                 if (q >= 0 && q < w->e->start_count)
                     weigh(w, find, q, s);
@@ -174,7 +189,8 @@ float long_select(engine_worker *w, float short_part) {
         return short_part;
     search find;
     prepare(w, &find);
-    MAKE_ROOM(w->bounds, w->bound_capacity, (size_t)find.blocks * (size_t)(find.rows + 1) * BYTE_LANES);
+    MAKE_ROOM(w->bounds, w->bound_capacity,
+              (size_t)find.blocks * (size_t)(find.rows + 1) * BYTE_LANES);
     find.least = INFINITY;
     weigh_cells(w, &find, fill_bounds(w, &find));
     find.least = LEAST_RUN * w->pruning * (short_part + find.total);
@@ -202,7 +218,8 @@ void long_backward(engine_worker *w, int j, double *totals) {
         FLOATS_AT(w->long_counts + run->lengths) += posterior;
         wrong += posterior * ((float)run->wrong_before + FLOATS_AT(e->mask_counts[run->wrong]));
         if (run->unknown | run->unknown_before)
-            unknown += posterior * ((float)run->unknown_before + FLOATS_AT(e->mask_counts[run->unknown]));
+            unknown +=
+                posterior * ((float)run->unknown_before + FLOATS_AT(e->mask_counts[run->unknown]));
     }
     totals[TOTAL_MISMATCHES] += floats_sum(wrong);
     totals[TOTAL_TEMPLATED] -= floats_sum(unknown);

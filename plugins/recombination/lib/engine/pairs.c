@@ -44,7 +44,8 @@ static double list_pairs(engine_worker *w) {
             const double weight = pair_weight(w, &vs->flanks[v], &js->flanks[j]) / sum;
             if (!(weight > LEAST_PAIR * w->pruning))
                 continue;
-            const double *given = model_row(e->m, EVENT_D, pair_row(w, &vs->flanks[v], &js->flanks[j]));
+            const double *given =
+                model_row(e->m, EVENT_D, pair_row(w, &vs->flanks[v], &js->flanks[j]));
             float *restrict weights = pair_weights(w, w->pair_count);
             FLOATS_AT(weights + e->d_lanes - FLOAT_LANES) = (floats){0};
             for (int d = 0; d < e->d_count; d++)
@@ -130,7 +131,8 @@ static double sum_scenarios(engine_worker *w) {
     choose_rows(w);
     narrow_rows(w, long_select(w, short_estimate(w)));
     MAKE_ROOM(w->middles, w->middle_capacity,
-              (size_t)w->sides[SIDE_J].count * (size_t)(w->end_row - w->first_row + 1) * (size_t)w->e->d_lanes);
+              (size_t)w->sides[SIDE_J].count * (size_t)(w->end_row - w->first_row + 1) *
+                  (size_t)w->e->d_lanes);
     w->total = 0;
     for (int i = 0; i < w->pair_count; i++) {
         if (i == 0 || w->pairs[i].j != w->pairs[i - 1].j) {
@@ -155,8 +157,8 @@ static double likelihood(engine_worker *w, const alignment *read) {
     }
     if (!(odds > 0) || !isfinite(odds))
         return -INFINITY;
-    return log(odds) +
-           G_LN2 * (w->sides[SIDE_V].log_scale + w->sides[SIDE_J].log_scale - 2 * read->head.scored);
+    return log(odds) + G_LN2 * (w->sides[SIDE_V].log_scale + w->sides[SIDE_J].log_scale -
+                                2 * read->head.scored);
 }
 
 /* Counts the pair's genes, and turns its weights into pulls. */

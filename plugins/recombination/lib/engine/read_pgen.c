@@ -1,10 +1,11 @@
-/* IGoR's estimate for a read with errors: the geometric mean of Pgen(x) over the error-free sequences x
- * that its scenarios imply, weighted by their posteriors p(x). Since p(x) = Pgen(x) errors(x) / L,
+/* IGoR's estimate for a read with errors: the geometric mean of Pgen(x) over the error-free
+ * sequences x that its scenarios imply, weighted by their posteriors p(x). Since p(x) = Pgen(x)
+ * errors(x) / L,
  *
  *   mean log Pgen = log L + sum of p(x) log p(x) - mean log errors.
  *
- * x is the corrections to V, to D and to J, which are taken as independent. The corrections that short D
- * segments imply are many and each unlikely, so they are taken to leave Pgen as it is. */
+ * x is the corrections to V, to D and to J, which are taken as independent. The corrections that
+ * short D segments imply are many and each unlikely, so they are taken to leave Pgen as it is. */
 #include <math.h>
 #include <xxhash.h>
 
@@ -16,7 +17,9 @@ typedef struct {
     int mismatches;
 } outcome;
 
-static uint64_t correction(int position, uint8_t base) { return XXH3_64bits(&(int){4 * position + base}, sizeof(int)); }
+static uint64_t correction(int position, uint8_t base) {
+    return XXH3_64bits(&(int){4 * position + base}, sizeof(int));
+}
 
 static int compare_outcomes(const void *left, const void *right) {
     const outcome *a = left, *b = right;
@@ -45,10 +48,14 @@ static void add_flank(const engine_worker *w, side s, const flank *f, GArray *ou
     const int origin = f->where->end - gene->length;
     const int unseen = MAX(0, -origin - w->read->head.outside[s]);
     /* Outside the window, the gene's own bases are the corrected read. */
-    uint64_t corrections = -origin > unseen ? XXH3_64bits(gene->codes + unseen, (size_t)(-origin - unseen)) : 0;
+    uint64_t corrections =
+        -origin > unseen ? XXH3_64bits(gene->codes + unseen, (size_t)(-origin - unseen)) : 0;
     for (int t = MAX(0, origin); t <= f->last; t++) {
         if (t >= f->first)
-            g_array_append_vals(outcomes, &(outcome){corrections, f->end_posteriors[t - f->first], f->where->mismatches + f->wrong[t - f->first]}, 1);
+            g_array_append_vals(outcomes,
+                                &(outcome){corrections, f->end_posteriors[t - f->first],
+                                           f->where->mismatches + f->wrong[t - f->first]},
+                                1);
         const uint8_t base = w->sides[s].bases[t];
         if (t < f->last && base != BASE_UNKNOWN && base != gene->codes[t - origin])
             corrections += correction(t, gene->codes[t - origin]);
@@ -59,13 +66,17 @@ static void add_runs(const engine_worker *w, GArray *outcomes) {
     outcome exact = {0, 1, 0};
     for (const segment_run *run = w->runs; run < w->runs + w->run_count; run++) {
         outcome own = {0};
-        for (int at = run->start; at < MIN(w->length, run->end + FLOAT_LANES - 1) && (int)run->from + at - run->start < w->e->start_count; at++) {
-            const uint8_t base = w->sides[SIDE_V].bases[at], germline = w->e->start_codes[run->from + (uint32_t)(at - run->start)];
+        for (int at = run->start; at < MIN(w->length, run->end + FLOAT_LANES - 1) &&
+                                  (int)run->from + at - run->start < w->e->start_count;
+             at++) {
+            const uint8_t base = w->sides[SIDE_V].bases[at],
+                          germline = w->e->start_codes[run->from + (uint32_t)(at - run->start)];
             if (base != BASE_UNKNOWN && base != germline) {
                 own.corrections += correction(at, germline);
                 own.mismatches++;
             }
-            own.posterior = at + 1 >= run->end && own.mismatches > 0 ? run->posteriors[at + 1 - run->end] : 0;
+            own.posterior =
+                at + 1 >= run->end && own.mismatches > 0 ? run->posteriors[at + 1 - run->end] : 0;
             if (own.posterior > 0)
                 g_array_append_val(outcomes, own);
             exact.posterior -= own.posterior;
@@ -85,7 +96,8 @@ double engine_read_pgen(engine_worker *w, double *counts) {
     const double log_error_odds = (w->e->log_mismatch - w->e->log_match) * G_LN2;
     g_autoptr(GArray) outcomes = g_array_new(FALSE, FALSE, sizeof(outcome));
     add_runs(w, outcomes);
-    double mean = w->log_likelihood - templated * log1p(-m->error_rate) + settle(outcomes, log_error_odds);
+    double mean =
+        w->log_likelihood - templated * log1p(-m->error_rate) + settle(outcomes, log_error_odds);
     for (side s = 0; s < SIDE_COUNT; s++) {
         for (const flank *f = w->sides[s].flanks; f < w->sides[s].flanks + w->sides[s].count; f++)
             if (f->counted)

@@ -14,15 +14,17 @@ static inline uint32_t unknown_bits(const engine_worker *w, int s, int length) {
     return (uint32_t)w->unknowns[s] >> 2 * (SHORT_SEGMENT - length);
 }
 
-#define FOR_EACH_FILLING(filling, pattern)                                                            \
-    for (uint32_t filling = 0, more_ = 1; more_; filling = ((filling) - (pattern)) & (pattern), more_ = filling)
+#define FOR_EACH_FILLING(filling, pattern)                                                         \
+    for (uint32_t filling = 0, more_ = 1; more_;                                                   \
+         filling = ((filling) - (pattern)) & (pattern), more_ = filling)
 
 float short_estimate(engine_worker *w) {
     uint32_t kmer = 0, unknown = 0;
     for (int s = w->length; s >= w->first_row; s--) {
         const uint8_t base = w->sides[SIDE_V].bases[s];
         kmer = kmer >> 2 | (base & 3U) << 2 * (SHORT_SEGMENT - 1);
-        unknown = unknown >> 2 | (base == BASE_UNKNOWN && s < w->length ? 3U : 0) << 2 * (SHORT_SEGMENT - 1);
+        unknown = unknown >> 2 | (base == BASE_UNKNOWN && s < w->length ? 3U : 0)
+                                     << 2 * (SHORT_SEGMENT - 1);
         w->kmers[s] = (uint16_t)kmer;
         w->unknowns[s] = (uint16_t)unknown;
     }
@@ -58,8 +60,8 @@ static void forward_with_unknowns(engine_worker *w, int s, const float *ends, fl
 }
 
 /* Constant `longest` lets the compiler unroll over lengths. B is zero beyond the window. */
-static inline __attribute__((always_inline)) void forward_row(const engine_worker *w, int s, int longest,
-                                                              const float *ends, float *restrict middle) {
+static inline __attribute__((always_inline)) void
+forward_row(const engine_worker *w, int s, int longest, const float *ends, float *restrict middle) {
     const int lanes = w->e->d_lanes;
     const float *rows[SHORT_SEGMENT + 1];
     floats factors[SHORT_SEGMENT + 1];
@@ -91,7 +93,8 @@ void short_forward(engine_worker *w, int j) {
 }
 
 /* The table counts an unknown base as templated, and as wrong at the error rate; that is undone. */
-static void backward_with_unknowns(engine_worker *w, int s, const float *pulls, flank *f, double *totals) {
+static void backward_with_unknowns(engine_worker *w, int s, const float *pulls, flank *f,
+                                   double *totals) {
     const int lanes = w->e->d_lanes;
     for (int length = 0; length <= longest_at(w, s); length++) {
         const int row = row_at(w, s, length);
@@ -146,8 +149,10 @@ void short_backward(engine_worker *w, int j, double *totals) {
     }
 }
 
-/* The error matrix on one base of the k-mers: four blocks of `size` numbers that differ only there. */
-static inline void blur_base(float *table, float *mismatches, ptrdiff_t size, float match, float mismatch) {
+/* The error matrix on one base of the k-mers: four blocks of `size` numbers that differ only there.
+ */
+static inline void blur_base(float *table, float *mismatches, ptrdiff_t size, float match,
+                             float mismatch) {
     for (ptrdiff_t at = 0; at < size; at += FLOAT_LANES) {
         floats x[4], sum = {0}, wrong_sum = {0};
         for (int base = 0; base < 4; base++)
