@@ -14,6 +14,14 @@ include tests/Makefile.inc
 recipedir = $(pkgdatadir)/recipes
 dist_recipe_DATA = $(wildcard $(srcdir)/config/*.cfg)
 
+templatedir = $(recipedir)/plugin
+dist_template_DATA = config/plugin/Makefile config/plugin/example.c config/plugin/example.cfg \
+	config/plugin/test.sh
+
+dist_man_MANS = doc/vdjflow.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = doc/completion/vdjflow
+
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = vdjflow.pc
 

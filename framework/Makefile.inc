@@ -14,6 +14,9 @@ libframework_la_SHORTNAME = vf
 libframework_la_LIBADD = $(GLIB_LIBS) $(LIBCONFIG_LIBS) $(ZLIB_LIBS) $(XXHASH_LIBS) $(CSV_LIBS) \
 	$(MPI_LIBS)
 libframework_la_SOURCES = \
+	%D%/cache/digest.c %D%/cache/digest.h %D%/cache/entries.c %D%/cache/entries.h \
+	%D%/cache/journal.c %D%/cache/journal.h %D%/cache/records.c %D%/cache/records.h \
+	%D%/cache/workspace.c %D%/cache/workspace.h \
 	%D%/cli/arguments.c %D%/cli/cli.c %D%/cli/cli.h %D%/cli/help.c %D%/cli/recipes.c \
 	%D%/cli/show_plan.c \
 	%D%/files/atomic.c %D%/files/delimited.c %D%/files/files.h %D%/files/saved.c \
@@ -24,6 +27,7 @@ libframework_la_SOURCES = \
 	%D%/pipeline/config_text.h %D%/pipeline/execute.c %D%/pipeline/folders.c \
 	%D%/pipeline/groups.c %D%/pipeline/messages.c %D%/pipeline/messages.h %D%/pipeline/output.c \
 	%D%/pipeline/plan.c %D%/pipeline/plan.h %D%/pipeline/problems.c %D%/pipeline/problems.h \
+	%D%/pipeline/ports.c %D%/pipeline/provenance.c %D%/pipeline/settings_print.c \
 	%D%/pipeline/request.c %D%/pipeline/request.h %D%/pipeline/run.c %D%/pipeline/run.h \
 	%D%/pipeline/settings.c %D%/pipeline/settings.h %D%/pipeline/wiring.c \
 	%D%/registry/registry.c %D%/registry/registry.h \

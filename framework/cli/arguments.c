@@ -106,6 +106,7 @@ request *parse_run(char *const *words, bool *dry_run, problems *found) {
 
 request *parse_step(const char *plugin, char *const *words, bool *dry_run, problems *found) {
     g_autoptr(request) wanted = request_new();
+    wanted->one_step = true;
     section *only = request_add_step(wanted, plugin, "");
     section_override(only, "plugin", plugin, "");
     while (*words) {

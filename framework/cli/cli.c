@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "cache/workspace.h"
 #include "config.h"
 #include "parallel/ranks.h"
 #include "pipeline/messages.h"
@@ -34,6 +35,13 @@ static void help(const char *topic, problems *found) {
         report_unknown_plugin(plugins, "", topic, found);
 }
 
+static void clean(char *const *words, problems *found) {
+    const char *folder = words[g_strcmp0(words[0], "--output") == 0];
+    vf_error error;
+    if (!workspace_clean(folder ? folder : "results", &error))
+        problems_add(found, "", "%s", error.message);
+}
+
 typedef enum { ACTION_RUN, ACTION_DRY_RUN, ACTION_GRAPH } action;
 
 static exit_status carry_out(request *wanted, action what, problems *found) {
@@ -54,8 +62,10 @@ static exit_status carry_out(request *wanted, action what, problems *found) {
         problems_add(found, "", "%s", error.message);
         return STATUS_FAILED;
     }
-    if (what != ACTION_RUN && ranks_self() == 0)
-        (what == ACTION_GRAPH ? print_graph : print_plan)(made);
+    if (what == ACTION_GRAPH && ranks_self() == 0)
+        print_graph(made);
+    if (what == ACTION_DRY_RUN && ranks_self() == 0)
+        print_plan(made, &constants);
     return STATUS_OK;
 }
 
@@ -65,7 +75,8 @@ static bool asks_for_help(char *const *words) {
 }
 
 static exit_status dispatch(const char *command, char *const *words, problems *found) {
-    static const char *const own[] = {"run", "graph", "init", "plugins", "--help", "-h", NULL};
+    static const char *const own[] = {"run",        "graph",  "init", "plugins", "clean",
+                                      "new-plugin", "--help", "-h",   NULL};
     const bool graph = strcmp(command, "graph") == 0;
     bool dry_run = false;
     if (strcmp(command, "--version") == 0) {
@@ -79,6 +90,10 @@ static exit_status dispatch(const char *command, char *const *words, problems *f
         print_plugins(plugins);
     } else if (strcmp(command, "init") == 0) {
         init_recipe(words[0], found);
+    } else if (strcmp(command, "new-plugin") == 0) {
+        new_plugin(words[0], found);
+    } else if (strcmp(command, "clean") == 0) {
+        clean(words, found);
     } else {
         request *wanted = graph || strcmp(command, "run") == 0
                               ? parse_run(words, &dry_run, found)

@@ -11,13 +11,15 @@ void print_usage(void) {
          "  vdjflow help [PLUGIN]   show a plugin's inputs, settings and tables\n"
          "  vdjflow graph FILE      print a config file's steps for Graphviz\n"
          "  vdjflow init [RECIPE]   copy a recipe here, or list the recipes\n"
+         "  vdjflow clean [DIR]     drop the cache of an output folder (default: results)\n"
+         "  vdjflow new-plugin NAME write a working plugin to start from\n"
          "  vdjflow --version\n"
          "\nOptions:");
     FOR_EACH_NAMED (setting, GLOBAL_SETTINGS) {
         g_autofree char *flag = g_strdelimit(g_strdup(setting->name), "_", '-');
         printf("  --%-14s%s\n", flag, setting->help);
     }
-    puts("  --dry-run       check everything and show the steps, without running them\n"
+    puts("  --dry-run       check everything and show which steps would run, and why\n"
          "\nWithout --output, one plugin prints its first table on standard output.\n"
          "Exit status: 0, 1 for a failed run, 2 for a wrong config or call.");
 }
@@ -29,7 +31,7 @@ void print_plugins(const registry *plugins) {
 }
 
 static char *describe_port(const vf_input_port *port) {
-    static const char *const modes[] = {"per group", "whole", "crossed"};
+    static const char *const modes[] = {"per group", "whole", "crossed", "a list"};
     return g_strdup_printf("%s, %s%s", port->kind ? port->kind : "any table", modes[port->mode],
                            port->optional ? ", optional" : "");
 }

@@ -1,34 +1,29 @@
 /* A plan as text, for --dry-run, and as DOT. */
 #include <stdio.h>
 
+#include "cache/records.h"
 #include "cli/cli.h"
+#include "pipeline/run.h"
 
 static const char *table_name(const source *from) {
     return from->producer->plugin->outputs[from->output].name;
 }
 
-static void print_step(const step *one) {
-    printf("%s: %s\n", one->given->name, one->plugin->name);
-    for (size_t port = 0; port < one->input_count; port++) {
-        for (guint i = 0; i < one->sources[port]->len; i++) {
-            const source *from = step_source(one, port, i);
-            printf("    %s = ", one->plugin->inputs[port].name);
-            if (from->producer)
-                printf("@%s.%s\n", from->producer->given->name, table_name(from));
-            else
-                puts(from->path);
-        }
+void print_plan(const plan *made, const run_constants *constants) {
+    records_assess(made, constants);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < made->steps->len; i++) {
+        const step *one = made->steps->pdata[i];
+        if (one->implicit)
+            continue;
+        if (one->state.current)
+            g_string_append_printf(text, "# %s would be reused.\n", one->given->name);
+        else if (made->output)
+            g_string_append_printf(text, "# %s would run, because %s.\n", one->given->name,
+                                   one->state.reason);
+        step_print(text, one);
     }
-    FOR_EACH_NAMED (setting, one->plugin->settings)
-        for (size_t i = 0; i < settings_count(one->values, setting->name); i++)
-            printf("    %s = %s\n", setting->name,
-                   settings_at(one->values, setting->name, i)->text);
-}
-
-void print_plan(const plan *made) {
-    for (guint i = 0; i < made->steps->len; i++)
-        print_step(made->steps->pdata[i]);
-    printf("The plan is sound. Results would go to %s.\n",
+    printf("%s# The plan is sound. Results would go to %s.\n", text->str,
            made->output ? made->output : "standard output");
 }
 

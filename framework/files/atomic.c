@@ -1,6 +1,7 @@
 /* Folders, and files that appear in them whole or not at all. */
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 
 #include "files/files.h"
@@ -14,6 +15,38 @@ static int compare_strings(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+void strings_sort(GPtrArray *strings) { g_ptr_array_sort(strings, compare_strings); }
+
+char *absolute_path(const char *path) {
+    if (strcmp(path, "-") == 0)
+        return g_strdup(path);
+    g_autofree char *real = realpath(path, NULL);
+    return g_canonicalize_filename(real ? real : path, NULL);
+}
+
+bool file_move(const char *from, const char *to, vf_error *error) {
+    g_autofree char *parent = g_path_get_dirname(to);
+    return folder_make(parent, error) &&
+           (g_rename(from, to) == 0 ||
+            vf_fail(error, "cannot write %s: %s", to, g_strerror(errno)));
+}
+
+void file_remove(const char *root, const char *relative) {
+    g_autofree char *path = g_strconcat(root, "/", relative, NULL);
+    g_unlink(path);
+    for (char *slash; (slash = strrchr(path + strlen(root) + 1, '/'));) {
+        *slash = '\0';
+        g_rmdir(path);
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+void tree_remove(const char *path) { nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS); }
+
 GPtrArray *folder_list(const char *path, const char *suffix, vf_error *error) {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GDir) listing = g_dir_open(path, 0, &cause);
@@ -25,7 +58,7 @@ GPtrArray *folder_list(const char *path, const char *suffix, vf_error *error) {
     for (const char *name; (name = g_dir_read_name(listing));)
         if (g_str_has_suffix(name, suffix))
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_strings);
+    strings_sort(names);
     return names;
 }
 

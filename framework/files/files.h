@@ -23,6 +23,15 @@ void file_set_stdin(GBytes *bytes);
 vf_table *file_exact_table(const vf_file *file, vf_error *error);
 
 bool folder_make(const char *path, vf_error *error);
+/* "-" stays as it is. */
+char *absolute_path(const char *path);
+/* Makes the new folder if need be. */
+bool file_move(const char *from, const char *to, vf_error *error);
+/* Removes a file, and the folders that this leaves empty below the root. */
+void file_remove(const char *root, const char *relative);
+/* Removes a file or a whole folder, without following links. */
+void tree_remove(const char *path);
+void strings_sort(GPtrArray *strings);
 /* The sorted names in a folder that end in `suffix`. */
 GPtrArray *folder_list(const char *path, const char *suffix, vf_error *error);
 
@@ -44,6 +53,8 @@ vf_text tsv_unguard(vf_text cell);
 /* `schema` has the columns to write when the set has no groups. */
 bool dataset_save(const dataset *set, const vf_table *schema, const char *kind, const char *path,
                   vf_error *error);
+/* Adds the paths of the two files of a saved table. */
+void list_saved_table(const char *path, GPtrArray *files);
 /* Sets *kind to the kind that the file records, or NULL. */
 dataset *dataset_load(const char *path, char **kind, vf_error *error);
 

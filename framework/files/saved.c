@@ -1,5 +1,6 @@
 /* Saved tables: TSV, and beside it a key file with what TSV cannot hold. doc/tables.md gives the
  * format. */
+#include "cache/journal.h"
 #include "files/files.h"
 #include "tables/column.h"
 #include "tables/table.h"
@@ -11,6 +12,11 @@ static const char *const EMPTY_GROUP = "empty group ";
 static const char *const ROLES[] = {"data", "key", "label"};
 
 static char *meta_path(const char *path) { return g_strconcat(path, ".meta", NULL); }
+
+void list_saved_table(const char *path, GPtrArray *files) {
+    g_ptr_array_add(files, g_strdup(path));
+    g_ptr_array_add(files, meta_path(path));
+}
 
 bool vf_table_is_saved(const char *path) {
     g_autofree char *meta = meta_path(path);
@@ -125,6 +131,7 @@ static bool apply_schema(vf_table *table, const vf_table *schema, vf_error *erro
 static vf_table *load(const char *path, GKeyFile *meta, vf_error *error) {
     g_autofree char *beside = meta_path(path);
     g_autoptr(GError) cause = NULL;
+    journal_note(beside);
     if (!g_key_file_load_from_file(meta, beside, G_KEY_FILE_NONE, &cause)) {
         vf_error_set(error, "%s: %s", beside, cause->message);
         return NULL;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "cache/journal.h"
 #include "files/files.h"
 #include "tables/column.h"
 
@@ -89,6 +90,7 @@ GBytes *file_read_bytes(const char *path, vf_error *error) {
 }
 
 vf_file *vf_file_read(const char *path, vf_error *error) {
+    journal_note(path);
     const bool piped = strcmp(path, "-") == 0 && standard_input;
     GBytes *bytes = piped ? g_bytes_ref(standard_input) : file_read_bytes(path, error);
     if (!bytes)

@@ -9,7 +9,7 @@
 typedef struct {
     map_fn body;
     void *context;
-    size_t first;
+    const size_t *own; /* this rank's items */
     GPtrArray *results;
     pthread_mutex_t lock;
     size_t failed; /* the lowest item that failed, or SIZE_MAX */
@@ -18,7 +18,7 @@ typedef struct {
 
 static void run_item(void *context, vf_item item) {
     mapping *map = context;
-    item.index += map->first;
+    item.index = map->own[item.index];
     pthread_mutex_lock(&map->lock);
     const bool wanted = item.index < map->failed;
     pthread_mutex_unlock(&map->lock);
@@ -33,47 +33,77 @@ static void run_item(void *context, vf_item item) {
     pthread_mutex_unlock(&map->lock);
 }
 
-static GBytes *encode_share(const GPtrArray *results, vf_range share) {
-    GString *out = g_string_new(NULL);
-    for (size_t i = share.begin; i < share.end; i++) {
-        const GPtrArray *tables = results->pdata[i];
-        wire_put_size(out, tables->len);
-        for (guint t = 0; t < tables->len; t++)
-            table_encode(out, tables->pdata[t]);
-    }
-    return g_string_free_to_bytes(out);
+static int heavier_first(const void *a, const void *b, void *context) {
+    const size_t *weights = context, i = *(const size_t *)a, k = *(const size_t *)b;
+    return weights[i] > weights[k] || (weights[i] == weights[k] && i < k) ? -1 : i != k;
 }
 
-static void exchange(GPtrArray *results) {
-    g_autoptr(GBytes) own = encode_share(results, ranks_share(results->len, ranks_self()));
+/* Gives the heaviest item left to the rank with the least so far. */
+static size_t *choose_owners(size_t count, const size_t *weights) {
+    size_t *owners = g_new(size_t, count);
+    g_autofree size_t *order = g_new(size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = i;
+        owners[i] = i % ranks_count();
+    }
+    if (!weights)
+        return owners;
+    qsort_r(order, count, sizeof *order, heavier_first, (void *)weights);
+    g_autofree size_t *loads = g_new0(size_t, ranks_count());
+    for (size_t i = 0; i < count; i++) {
+        size_t lightest = 0;
+        for (size_t rank = 1; rank < ranks_count(); rank++)
+            lightest = loads[rank] < loads[lightest] ? rank : lightest;
+        owners[order[i]] = lightest;
+        loads[lightest] += weights[order[i]] + 1;
+    }
+    return owners;
+}
+
+static void exchange(GPtrArray *results, const size_t *own, size_t count) {
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        const GPtrArray *tables = results->pdata[own[i]];
+        for (guint t = 0; t < tables->len; t++) {
+            wire_put_size(out, own[i]);
+            table_encode(out, tables->pdata[t]);
+        }
+    }
+    g_autoptr(GBytes) sent = g_string_free_to_bytes(out);
     for (size_t rank = 0; rank < ranks_count(); rank++) {
-        g_autoptr(GBytes) bytes = ranks_broadcast(own, rank);
-        const vf_range share = ranks_share(results->len, rank);
-        size_t offset = 0;
-        for (size_t i = share.begin; rank != ranks_self() && i < share.end; i++)
-            for (size_t left = wire_get_size(bytes, &offset); left > 0; left--)
-                g_ptr_array_add(results->pdata[i], table_decode(bytes, &offset));
+        g_autoptr(GBytes) bytes = ranks_broadcast(sent, rank);
+        for (size_t offset = 0; rank != ranks_self() && offset < g_bytes_get_size(bytes);) {
+            GPtrArray *tables = results->pdata[wire_get_size(bytes, &offset)];
+            g_ptr_array_add(tables, table_decode(bytes, &offset));
+        }
     }
 }
 
 static void release_tables(void *tables) { g_ptr_array_unref(tables); }
 
-GPtrArray *map_tables(size_t count, map_fn body, void *context, vf_error *error) {
+GPtrArray *map_tables(size_t count, const size_t *weights, map_fn body, void *context,
+                      vf_error *error) {
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(release_tables);
-    for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(results, table_array_new());
     const bool divided = ranks_divide(count);
-    const vf_range share = divided ? ranks_share(count, ranks_self()) : (vf_range){0, count};
-    mapping map = {body, context, share.begin, results, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX, error};
+    g_autofree size_t *owners = divided ? choose_owners(count, weights) : NULL;
+    g_autofree size_t *own = g_new(size_t, count);
+    size_t owned = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(results, table_array_new());
+        if (!divided || owners[i] == ranks_self())
+            own[owned++] = i;
+    }
+    mapping map = {body, context, own, results, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX, error};
     if (count == 1)
         run_item(&map, (vf_item){0, 0});
     else
-        pool_for(share.end - share.begin, run_item, &map);
-    const bool ok = map.failed == SIZE_MAX;
-    if (!(divided ? ranks_agree(ok, error) : ok))
+        pool_for(owned, run_item, &map);
+    if (!divided)
+        return map.failed == SIZE_MAX ? g_steal_pointer(&results) : NULL;
+    const int failed = (int)MIN(map.failed, INT_MAX), lowest = ranks_minimum(failed);
+    if (!ranks_agree(map.failed == SIZE_MAX || failed != lowest, error))
         return NULL;
-    if (divided)
-        exchange(results);
+    exchange(results, own, owned);
     return g_steal_pointer(&results);
 }
 
@@ -94,7 +124,7 @@ bool vf_map(const vf_call *call, size_t count, vf_map_fn body, void *context, vf
             vf_error *error) {
     (void)call;
     single_table single = {body, context};
-    g_autoptr(GPtrArray) all = map_tables(count, run_single, &single, error);
+    g_autoptr(GPtrArray) all = map_tables(count, NULL, run_single, &single, error);
     for (size_t i = 0; all && i < count; i++)
         results[i] = g_ptr_array_steal_index(all->pdata[i], 0);
     return all != NULL;

@@ -59,12 +59,16 @@ GBytes *ranks_broadcast(GBytes *bytes, size_t root) {
     return sending ? g_bytes_ref(bytes) : g_bytes_new_take(data, size);
 }
 
-int ranks_minimum(int value) {
-    int lowest = value;
+static int reduce(int value, MPI_Op operation) {
+    int result = value;
     if (world.count > 1)
-        MPI_Allreduce(&value, &lowest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    return lowest;
+        MPI_Allreduce(&value, &result, 1, MPI_INT, operation, MPI_COMM_WORLD);
+    return result;
 }
+
+int ranks_minimum(int value) { return reduce(value, MPI_MIN); }
+
+int ranks_total(int value) { return reduce(value, MPI_SUM); }
 
 #else
 
@@ -82,6 +86,8 @@ GBytes *ranks_broadcast(GBytes *bytes, size_t root) {
 }
 
 int ranks_minimum(int value) { return value; }
+
+int ranks_total(int value) { return value; }
 
 #endif
 

@@ -18,12 +18,13 @@ size_t ranks_on_node(void);
 /* Everyone gets the bytes of rank `root`; the others' `bytes` are ignored and may be NULL. */
 GBytes *ranks_broadcast(GBytes *bytes, size_t root);
 int ranks_minimum(int value);
+int ranks_total(int value);
 /* Whether all ranks succeeded. If not, all get the error of the lowest that failed. */
 bool ranks_agree(bool ok, vf_error *error);
 
 /* Whether a parallel call made here and now is divided among ranks. */
 bool ranks_divide(size_t count);
-/* The items of such a call that belong to a rank. */
+/* The items of such a sum that belong to a rank. */
 vf_range ranks_share(size_t count, size_t rank);
 
 #endif

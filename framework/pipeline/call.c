@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "pipeline/messages.h"
+#include "pipeline/run.h"
 
 static const vf_input_port *find_port(const vf_call *call, const char *name) {
     FOR_EACH_NAMED (port, call->step->plugin->inputs)
@@ -62,8 +63,8 @@ static port_view view_port(const vf_call *call, const char *name) {
     if (!port || !call->ports || !call->ports[index].data)
         return (port_view){0};
     port_table *table = &call->ports[index];
-    return port->mode == VF_WHOLE ? (port_view){table, 0, dataset_groups(table->data)}
-                                  : (port_view){table, call->work->groups[index], 1};
+    return port_is_grouped(port) ? (port_view){table, call->work->groups[index], 1}
+                                 : (port_view){table, 0, dataset_groups(table->data)};
 }
 
 size_t vf_input_groups(const vf_call *call, const char *port) {
@@ -91,6 +92,8 @@ const vf_table *vf_input(const vf_call *call, const char *port) {
     pthread_mutex_unlock(&view.table->lock);
     return view.table->joined;
 }
+
+vf_table *vf_steps(const vf_call *call) { return finished_steps(call->made); }
 
 void vf_publish(vf_call *call, const char *output, vf_table *table) {
     for (size_t i = 0; i < call->step->output_count; i++) {

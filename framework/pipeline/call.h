@@ -11,6 +11,7 @@
 typedef struct {
     int64_t seed;
     vf_simd_level simd;
+    digest library; /* of libvdjflow, when there is an output folder */
 } run_constants;
 
 /* A port's table, for all the calls of a step. */
@@ -28,6 +29,7 @@ typedef struct {
 
 /* During check(), only `step` is set. */
 struct vf_call {
+    const plan *made;
     const step *step;
     const run_constants *constants;
     port_table *ports;

@@ -1,8 +1,6 @@
 /* Tables that a plugin writes as a folder per group. The groups are written to a staging folder
- * and then moved into place. An index lists every file, so that a later run removes those that it
- * no longer makes, and no others. */
+ * and then moved into place. An index lists the groups' files, for the kind's loader. */
 #include <errno.h>
-#include <glib/gstdio.h>
 #include <xxhash.h>
 
 #include "files/files.h"
@@ -62,16 +60,6 @@ static void list_files(const char *root, const char *relative, GPtrArray *files)
     }
 }
 
-/* Removes a file, and the folders that this leaves empty below the root. */
-static void remove_file(const char *root, const char *relative) {
-    g_autofree char *path = g_build_filename(root, relative, NULL);
-    g_unlink(path);
-    for (char *slash; (slash = strrchr(path + strlen(root) + 1, '/'));) {
-        *slash = '\0';
-        g_rmdir(path);
-    }
-}
-
 typedef struct {
     const dataset *set;
     const vf_plugin *writer;
@@ -102,72 +90,47 @@ static bool stage(const dataset *set, const vf_plugin *writer, const char *stagi
 }
 
 static bool move_group(const char *staging, const char *name, const char *folder, vf_table *index,
-                       GHashTable *moved, vf_error *error) {
+                       GPtrArray *written, vf_error *error) {
     g_autofree char *root = g_build_filename(staging, name, NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     list_files(root, "", files);
     vf_column *folders = vf_table_add(index, "folder", VF_TEXT);
     vf_column *names = vf_table_add(index, "file", VF_TEXT);
     for (guint i = 0; i < files->len; i++) {
-        char *relative = g_build_filename(name, files->pdata[i], NULL);
-        g_hash_table_add(moved, relative);
-        g_autofree char *from = g_build_filename(staging, relative, NULL);
-        g_autofree char *to = g_build_filename(folder, relative, NULL);
-        g_autofree char *parent = g_path_get_dirname(to);
-        if (!folder_make(parent, error))
+        g_autofree char *from = g_build_filename(root, files->pdata[i], NULL);
+        char *to = g_build_filename(folder, name, files->pdata[i], NULL);
+        g_ptr_array_add(written, to);
+        if (!file_move(from, to, error))
             return false;
-        if (g_rename(from, to) != 0)
-            return vf_fail(error, "cannot write %s: %s", to, g_strerror(errno));
-        remove_file(staging, relative);
         vf_add_string(folders, name);
         vf_add_string(names, files->pdata[i]);
     }
     return true;
 }
 
-static void remove_stale(const char *folder, const vf_table *old, GHashTable *current) {
-    vf_error ignored;
-    vf_auto(vf_column) folders = vf_table_require(old, "folder", VF_TEXT, &ignored);
-    vf_auto(vf_column) names = vf_table_require(old, "file", VF_TEXT, &ignored);
-    for (size_t row = 0; folders && names && row < vf_table_rows(old); row++) {
-        const vf_text group = vf_get_text(folders, row);
-        g_autofree char *relative =
-            g_strdup_printf("%.*s%s%.*s", VF_TEXT_ARGS(group), group.size > 0 ? "/" : "",
-                            VF_TEXT_ARGS(vf_get_text(names, row)));
-        if (*relative && !g_hash_table_contains(current, relative) && !strstr(relative, "../"))
-            remove_file(folder, relative);
-    }
-}
-
-static bool commit(const dataset *set, const char *staging, const char *folder, vf_error *error) {
-    g_autofree char *index_path = g_build_filename(folder, VF_FOLDER_INDEX, NULL);
-    vf_error ignored;
-    vf_auto(vf_table) old = vf_table_load(index_path, &ignored);
-    g_autoptr(GHashTable) moved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static bool commit(const dataset *set, const char *staging, const char *folder, GPtrArray *written,
+                   vf_error *error) {
     g_autoptr(GPtrArray) parts = table_array_new();
     for (size_t i = 0; i < dataset_groups(set); i++) {
         g_autofree char *name = group_file_name(set->keys->pdata[i]);
         g_ptr_array_add(parts, vf_table_new());
-        if (!move_group(staging, name, folder, parts->pdata[i], moved, error))
+        if (!move_group(staging, name, folder, parts->pdata[i], written, error))
             return false;
     }
-    if (old)
-        remove_stale(folder, old, moved);
     vf_auto(vf_table) index = vf_table_concat((const vf_table *const *)parts->pdata, parts->len);
+    g_autofree char *index_path = g_build_filename(folder, VF_FOLDER_INDEX, NULL);
+    list_saved_table(index_path, written);
     return vf_table_save(index, index_path, error);
 }
 
 bool folders_write(const dataset *set, const vf_plugin *writer, const char *folder,
-                   vf_error *error) {
+                   GPtrArray *written, vf_error *error) {
     g_autofree char *parent = g_path_get_dirname(folder);
     g_autofree char *staging = g_build_filename(parent, ".vdjflow-XXXXXX", NULL);
     if (!g_mkdtemp(staging))
         return vf_fail(error, "cannot write in %s: %s", parent, g_strerror(errno));
-    const bool ok = stage(set, writer, staging, error) && commit(set, staging, folder, error);
-    g_autoptr(GPtrArray) left = g_ptr_array_new_with_free_func(g_free);
-    list_files(staging, "", left);
-    for (guint i = 0; i < left->len; i++)
-        remove_file(staging, left->pdata[i]);
-    g_rmdir(staging);
+    const bool ok =
+        stage(set, writer, staging, error) && commit(set, staging, folder, written, error);
+    tree_remove(staging);
     return ok;
 }

@@ -94,7 +94,7 @@ GArray *assign_groups(const step *one, const port_table *ports, vf_error *error)
     const assignment start = {vf_table_new(), g_new0(size_t, one->input_count)};
     g_array_append_val(all, start);
     for (size_t port = 0; all && port < one->input_count; port++) {
-        if (!ports[port].data || one->plugin->inputs[port].mode == VF_WHOLE)
+        if (!ports[port].data || !port_is_grouped(&one->plugin->inputs[port]))
             continue;
         g_autoptr(GArray) so_far = all;
         all = join(so_far, one, port, ports[port].data, error);

@@ -16,7 +16,8 @@ static vf_table *schema_of(const plan *made, const dataset *set, const char *kin
 }
 
 /* To standard output when the plan has no folder. */
-static bool write_files(const plan *made, const step *one, const dataset *set, vf_error *error) {
+static bool write_files(const plan *made, const step *one, const dataset *set, GPtrArray *written,
+                        vf_error *error) {
     for (size_t group = 0; group < dataset_groups(set); group++) {
         const vf_table *table = set->tables->pdata[group];
         vf_auto(vf_column) names = vf_table_require(table, "name", VF_TEXT, error);
@@ -41,6 +42,7 @@ static bool write_files(const plan *made, const step *one, const dataset *set, v
                 return vf_fail(error, "the file %s would be outside the output folder", name);
             if (!vf_file_write(path, content, error))
                 return false;
+            g_ptr_array_add(written, g_steal_pointer(&path));
         }
     }
     return true;
@@ -49,33 +51,35 @@ static bool write_files(const plan *made, const step *one, const dataset *set, v
 static bool print_first(const plan *made, const step *one, vf_error *error) {
     const dataset *set = one->outputs[0].data;
     if (strcmp(one->plugin->outputs[0].kind, VF_KIND_FILES) == 0)
-        return write_files(made, one, set, error);
+        return write_files(made, one, set, NULL, error);
     vf_auto(vf_table) schema = schema_of(made, set, one->plugin->outputs[0].kind);
     tsv_write(stdout, schema, (const vf_table *const *)set->tables->pdata, dataset_groups(set));
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
            vf_fail(error, "cannot write to standard output: %s", g_strerror(errno));
 }
 
-static bool save_table(const plan *made, const step *one, size_t output, vf_error *error) {
+static bool save_table(const plan *made, const step *one, size_t output, GPtrArray *written,
+                       vf_error *error) {
     const vf_output_port *port = &one->plugin->outputs[output];
     const dataset *set = one->outputs[output].data;
     if (strcmp(port->kind, VF_KIND_FILES) == 0)
-        return write_files(made, one, set, error);
+        return write_files(made, one, set, written, error);
     const vf_plugin *writer = registry_writer(made->plugins, port->kind);
     g_autofree char *name =
         g_strconcat(one->given->name, ".", port->name, writer ? "" : ".tsv", NULL);
     g_autofree char *path = g_build_filename(made->output, name, NULL);
     if (writer)
-        return folders_write(set, writer, path, error);
+        return folders_write(set, writer, path, written, error);
+    list_saved_table(path, written);
     vf_auto(vf_table) schema = schema_of(made, set, port->kind);
     return dataset_save(set, schema, port->kind, path, error);
 }
 
-bool output_write(const plan *made, const step *one, vf_error *error) {
+bool output_write(const plan *made, const step *one, GPtrArray *written, vf_error *error) {
     if (!made->output)
         return one->implicit || print_first(made, one, error);
     for (size_t i = 0; i < one->output_count; i++)
-        if (one->outputs[i].saved && !save_table(made, one, i, error))
+        if (one->outputs[i].saved && !save_table(made, one, i, written, error))
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef VF_PIPELINE_PLAN_H
 #define VF_PIPELINE_PLAN_H
 
+#include "cache/digest.h"
 #include "pipeline/settings.h"
 #include "registry/registry.h"
 #include "tables/dataset.h"
@@ -22,6 +23,21 @@ typedef struct {
     dataset *data; /* between its step and its last consumer */
 } step_output;
 
+#define NO_EARLIER_RESULT "it has no earlier result"
+
+/* Plain data, which rank 0 settles and sends to the others. An empty digest is none. */
+typedef struct {
+    bool current; /* its results in the output folder are those that it would make */
+    bool needed;  /* it is not current, or a step that is needed reads from it */
+    bool finished;
+    char reason[512];   /* why it is not current */
+    digest paths;       /* of the files that it names */
+    digest recipe;      /* of all that its calls depend on but their tables */
+    digest fingerprint; /* of all that it depends on, through the steps before it */
+    size_t calls, reused_calls, rows;
+    double seconds, peak_mb;
+} step_state;
+
 struct step {
     const section *given;
     const vf_plugin *plugin;
@@ -30,6 +46,7 @@ struct step {
     size_t input_count, output_count;
     GArray **sources; /* for each input port, its source array */
     step_output *outputs;
+    step_state state;
 };
 
 typedef struct {
@@ -59,6 +76,22 @@ step *plan_add_step(plan *made, const section *given, const vf_plugin *plugin, p
 
 static inline const source *step_source(const step *owner, size_t port, size_t index) {
     return &g_array_index(owner->sources[port], source, index);
+}
+
+/* The source after `index` others, over all ports. NULL past the last. */
+static inline const source *step_source_at(const step *owner, size_t index) {
+    for (size_t port = 0; port < owner->input_count; index -= owner->sources[port++]->len)
+        if (index < owner->sources[port]->len)
+            return step_source(owner, port, index);
+    return NULL;
+}
+
+#define FOR_EACH_SOURCE(from, owner)                                                               \
+    for (size_t at = 0; step_source_at(owner, at); at++)                                           \
+        for (const source *(from) = step_source_at(owner, at); (from); (from) = NULL)
+
+static inline bool port_is_grouped(const vf_input_port *port) {
+    return port->mode == VF_PER_GROUP || port->mode == VF_CROSSED;
 }
 
 #endif

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     section *globals; /* output, seed and the like */
     GPtrArray *steps; /* section */
+    bool one_step;    /* a plugin was called as a command */
 } request;
 
 request *request_new(void);

@@ -29,6 +29,13 @@ const setting_value *settings_at(const settings *values, const char *name, size_
 /* A path as seen from the working directory. */
 char *resolve_path(const argument *given, const char *path);
 
+/* Whether the value is a file, a folder or "-", and not a name. */
+bool setting_is_path(const vf_setting *declared, const setting_value *value);
+
+/* Appends the settings that have values, as lines of a config file, with absolute paths. */
+void settings_print(GString *text, const settings *values, const vf_setting *declared);
+void print_quoted(GString *text, const char *string);
+
 const char *setting_type_name(const vf_setting *declared);
 
 #endif

@@ -41,6 +41,12 @@ static void connect_reference(const inlet *in, const char *reference) {
     step *producer = find_producer(in, parts[0] ? parts[0] : "");
     if (!producer)
         return;
+    if (in->port->mode == VF_LISTED && !parts[1]) {
+        for (size_t i = 0; i < producer->output_count; i++)
+            if (!producer->plugin->outputs[i].intermediate)
+                attach(in, producer, i, NULL);
+        return;
+    }
     const char *kind = in->port->kind;
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_autoptr(GString) kinds = g_string_new(NULL);
@@ -127,15 +133,12 @@ static void visit(sorting *sort, step *one) {
     if (g_ptr_array_find(sort->order, one, NULL))
         return;
     g_ptr_array_add(sort->path, one);
-    for (size_t port = 0; port < one->input_count; port++) {
-        for (guint i = 0; i < one->sources[port]->len; i++) {
-            const source *from = step_source(one, port, i);
-            guint start = 0;
-            if (g_ptr_array_find(sort->path, from->producer, &start))
-                report_cycle(sort, start, from->where);
-            else if (from->producer)
-                visit(sort, from->producer);
-        }
+    FOR_EACH_SOURCE (from, one) {
+        guint start = 0;
+        if (g_ptr_array_find(sort->path, from->producer, &start))
+            report_cycle(sort, start, from->where);
+        else if (from->producer)
+            visit(sort, from->producer);
     }
     g_ptr_array_remove_index(sort->path, sort->path->len - 1);
     g_ptr_array_add(sort->order, one);

@@ -4,7 +4,7 @@
 
 #include "files/files.h"
 
-static bool is_identifier(const char *name) {
+bool is_identifier(const char *name) {
     return name && g_ascii_islower(name[0]) &&
            name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0';
 }
@@ -78,11 +78,15 @@ static void scan(registry *all, const char *folder) {
     }
 }
 
-char *library_folder(void) {
+const char *library_file(void) {
     static const char marker = 0;
     Dl_info library = {0};
     dladdr(&marker, &library);
-    g_autofree char *file = g_canonicalize_filename(library.dli_fname, NULL);
+    return library.dli_fname;
+}
+
+char *library_folder(void) {
+    g_autofree char *file = g_canonicalize_filename(library_file(), NULL);
     return g_path_get_dirname(file);
 }
 
@@ -120,6 +124,13 @@ const vf_plugin *registry_find(const registry *all, const char *name) {
     for (guint i = 0; i < all->plugins->len; i++)
         if (strcmp(registry_at(all, i)->plugin->name, name) == 0)
             return registry_at(all, i)->plugin;
+    return NULL;
+}
+
+const char *registry_file(const registry *all, const vf_plugin *plugin) {
+    for (guint i = 0; i < all->plugins->len; i++)
+        if (registry_at(all, i)->plugin == plugin)
+            return registry_at(all, i)->file;
     return NULL;
 }
 

@@ -25,8 +25,12 @@ static inline const registered *registry_at(const registry *all, size_t index) {
     return &g_array_index(all->plugins, registered, index);
 }
 
+/* Whether it may name a plugin, a port or a setting. */
+bool is_identifier(const char *name);
+
 /* Each gives NULL when there is none. */
 const vf_plugin *registry_find(const registry *all, const char *name);
+const char *registry_file(const registry *all, const vf_plugin *plugin);
 const vf_kind *registry_kind(const registry *all, const char *kind);
 const vf_plugin *registry_loader(const registry *all, const char *kind);
 const vf_plugin *registry_writer(const registry *all, const char *kind);
@@ -34,6 +38,7 @@ const vf_plugin *registry_writer(const registry *all, const char *kind);
 /* The folder that holds libvdjflow. Plugins and recipes are found from there, so an installation
  * can be moved. */
 char *library_folder(void);
+const char *library_file(void);
 
 /* Loops over a descriptor's array, which may be NULL. */
 #define FOR_EACH_NAMED(item, array)                                                                \

@@ -31,6 +31,10 @@ VF_API const vf_table *vf_input_group(const vf_call *call, const char *port, siz
 /* One row with a group's keys and labels. A group with no rows still has it. */
 VF_API const vf_table *vf_input_keys(const vf_call *call, const char *port, size_t index);
 
+/* A new table of the steps that have finished, in order: step, plugin, inputs (the steps that it
+ * reads), seconds, rows, peak_mb (of the process so far) and reused. */
+VF_API vf_table *vf_steps(const vf_call *call);
+
 /* Takes over `table` as rows of an output. Call it from run()'s own thread, any number of times.
  * Key columns of the table's own split it into further groups. */
 VF_API void vf_publish(vf_call *call, const char *output, vf_table *table);

@@ -2,8 +2,9 @@
  * one with a single item passes the ranks inward.
  *
  * Every rank runs the code around these calls, so it must take the same path on each. An item may
- * run in another process: it hands back only its result. For a given count, item i runs in the same
- * process every time, so it can keep state for later rounds in slot i of an array.
+ * run in another process: it hands back only its result. In one of the two calls and for a given
+ * count, item i runs in the same process every time, so it can keep state for later rounds in slot
+ * i of an array.
  *
  * Cut work into items by its size alone, never by vf_workers(). Results are then the same on any
  * number of threads and ranks. When items fail, the error is that of the lowest. */

@@ -27,7 +27,10 @@ typedef enum {
     /* Every call sees all the groups. */
     VF_WHOLE,
     /* Every group meets every group of the other inputs. Its keys get "PORT_" in front. */
-    VF_CROSSED
+    VF_CROSSED,
+    /* Takes any number of tables, of any kinds; a bare "@step" is all of that step's tables but the
+     * intermediate ones. Each counts as one group, whose keys are `step`, `table` and `kind`. */
+    VF_LISTED
 } vf_port_mode;
 
 typedef struct {
@@ -91,6 +94,9 @@ typedef struct {
     /* Optional. Makes this plugin the writer of its first output's kind, in place of TSV. It
      * fills an empty folder with one key group, and may run on any thread. */
     bool (*write)(const vf_table *group, const char *folder, vf_error *error);
+
+    /* For a plugin that uses vf_steps(): it runs again whenever a step before it does. */
+    bool always_runs;
 } vf_plugin;
 
 /* The one symbol that a plugin defines. */
