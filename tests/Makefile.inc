@@ -23,7 +23,7 @@ include %D%/network.inc
 endif
 
 check-local:
-	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q $(srcdir)/tests $(PYTEST_FLAGS)
+	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n auto $(srcdir)/tests $(PYTEST_FLAGS)
 
 # BENCH names the scripts to run, as in `make bench BENCH=pgen`.
 BENCH = infer read pgen network measures compare

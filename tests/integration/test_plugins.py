@@ -1,0 +1,80 @@
+"""Third-party plugins: building them against the public headers, and loading bad ones."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from driver import BUILD, SOURCE, rows, vdjflow, write
+
+HEADERS = SOURCE / "framework" / "include"
+TEMPLATE = (SOURCE / "config" / "plugin" / "example.c").read_text()
+
+
+def build(source):
+    write("own/own.c", source)
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    flags = ["-shared", "-fPIC", f"-I{HEADERS}", f"-L{BUILD / '.libs'}"]
+    subprocess.run([*compiler, *flags, "own/own.c", "-lvdjflow", "-o", "own/own.so"], check=True)
+
+
+def test_template_has_settings_help_and_a_cache():
+    build(TEMPLATE)
+    write("a.txt", "CARYYW\nCARDW\n")
+    call = ["example", "--plugin-path", "own", "--reads", "a.txt"]
+    assert [row["count"] for row in rows(*call)] == ["2", "0"]
+    assert "one letter" in vdjflow(*call, "--residue", "YY", status=2).stderr
+    assert "--residue" in vdjflow("help", "example", env={"VDJFLOW_PLUGIN_PATH": "own"}).stdout
+    vdjflow(*call, "--output", "o")
+    assert "example: reused" in vdjflow(*call, "--output", "o").stderr
+    build(TEMPLATE.replace("count += ", "count -= "))
+    assert "the plugin" in vdjflow(*call, "--output", "o").stderr
+    assert "-2" in Path("o/example.residues.tsv").read_text()
+
+
+def test_plugin_reads_a_model_with_the_public_api():
+    build("""#include <vdjflow/vdjflow.h>
+    static bool run(vf_call *call, vf_error *error) {
+        const vf_list use = vf_get_list(vf_table_find(vf_input(call, "model"), "p_v"), 0);
+        double total = 0;
+        for (size_t i = 0; i < use.count; i++) total += vf_list_floats(use)[i];
+        vf_table *result = vf_table_new();
+        vf_add_float(vf_table_add(result, "total", VF_FLOAT), total);
+        vf_publish(call, "totals", result);
+        return true;
+    }
+    const vf_plugin vdjflow_plugin = {VF_ABI_VERSION, "total", "Sum", .run = run,
+        .inputs = (const vf_input_port[]){{"model", "models"}, {0}},
+        .outputs = (const vf_output_port[]){{"totals", "totals"}, {0}}};""")
+    [row] = rows("total", "--plugin-path", "own", "--model", "igor:human_TRB")
+    assert float(row["total"]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("= VF_ABI_VERSION", "= VF_ABI_VERSION + 1", "rebuild it"),
+        ("vdjflow_plugin", "other", "does not export"),
+        ("return true;", "extern bool absent(void); return absent();", "undefined symbol"),
+        ('.name = "example"', '.name = "network"', "is taken by"),
+    ],
+)
+def test_bad_plugin_is_named_and_the_rest_load(old, new, cause):
+    build(TEMPLATE.replace(old, new))
+    done = vdjflow("plugins", env={"VDJFLOW_PLUGIN_PATH": "own"})
+    assert "own/own.so" in done.stderr and cause in done.stderr
+    assert "infer" in done.stdout
+
+
+def test_working_directory_is_not_scanned(monkeypatch):
+    build(TEMPLATE)
+    monkeypatch.chdir("own")
+    assert "residue" not in vdjflow("plugins", env={"VDJFLOW_PLUGIN_PATH": ":"}).stdout
+
+
+def test_headers_are_cplusplus():
+    write("all.cpp", "".join(f"#include <vdjflow/{h.name}>\n" for h in HEADERS.glob("*/*.h")))
+    flags = ["-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{HEADERS}"]
+    assert subprocess.run(["c++", *flags, "all.cpp"]).returncode == 0
