@@ -86,7 +86,7 @@ GPtrArray *map_tables(size_t count, const size_t *weights, map_fn body, void *co
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(release_tables);
     const bool divided = ranks_divide(count);
     g_autofree size_t *owners = divided ? choose_owners(count, weights) : NULL;
-    g_autofree size_t *own = g_new(size_t, count);
+    g_autofree size_t *own = g_new0(size_t, count);
     size_t owned = 0;
     for (size_t i = 0; i < count; i++) {
         g_ptr_array_add(results, table_array_new());

@@ -42,6 +42,6 @@ const char *library_file(void);
 
 /* Loops over a descriptor's array, which may be NULL. */
 #define FOR_EACH_NAMED(item, array)                                                                \
-    for (__typeof__((array)[0]) *item = (array); (item) && (item)->name; (item)++)
+    for (__typeof__((array)[0]) *(item) = (array); (item) && (item)->name; (item)++)
 
 #endif

@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -88,7 +89,26 @@ def germline_fasta(parameters, anchors):
 
 
 def frequencies(reads, column):
-    return Counter(read[column].split("*")[0] for read in reads)
+    inserted = column.endswith("_insertion")
+    return Counter(len(read[column]) if inserted else read[column].split("*")[0] for read in reads)
+
+
+def showing_d(reads):
+    """Those that keep eight bases of D. No read tells which gene a shorter piece came from."""
+    records = Path("germline/D.fasta").read_text().split()
+    lengths = {
+        name[1:]: len(bases) for name, bases in zip(records[::2], records[1::2], strict=True)
+    }
+    return [
+        read
+        for read in reads
+        if lengths[read["d_call"]] - int(read["d5_deletion"]) - int(read["d3_deletion"]) >= 8
+    ]
+
+
+def showing_j(reads):
+    """IGHJ4 less 14 bases is IGHJ5 less 17."""
+    return [read for read in reads if int(read["j_deletion"]) < 14]
 
 
 def test_flat_start_recovers_the_generating_model(tmp_path):
@@ -108,7 +128,8 @@ def test_flat_start_recovers_the_generating_model(tmp_path):
     columns = [c for c in reads[0] if c.endswith(("_call", "_deletion", "_insertion"))]
     assert len(columns) >= 9
     for column in columns:
-        true, fitted = frequencies(reads, column), frequencies(again, column)
+        telling = {"v_": list, "j_": showing_j}.get(column[:2], showing_d)
+        true, fitted = frequencies(telling(reads), column), frequencies(telling(again), column)
         # Deletions and insertions are hidden, which widens their errors beyond those of counts.
         limit = 5 if column in ("v_call", "j_call") else 8
         for value in true | fitted:

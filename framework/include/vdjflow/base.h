@@ -16,6 +16,7 @@
 #define VF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 /* `vf_auto(vf_table) t = ...;` releases t when it leaves scope. Also for vf_column and vf_file. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type */
 #define vf_auto(type) __attribute__((cleanup(type##_cleanup))) type *
 
 /* A function that can fail takes one of these last, and returns false or NULL after filling it. */
