@@ -1,7 +1,6 @@
 /* Runs the steps in order, and writes their tables. */
 #include "pipeline/run.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cache/journal.h"
@@ -113,16 +112,23 @@ static void release_tables(step *one) {
     }
 }
 
+/* getrusage() would count the process that started this one. */
+static double peak_megabytes(void) {
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *line = status ? strstr(status, "VmHWM:") : NULL;
+    return line ? g_ascii_strtod(line + strlen("VmHWM:"), NULL) / 1024 : 0;
+}
+
 /* On rank 0, for a step that was not current. */
 static bool save_step(const plan *made, step *one, const run_constants *constants,
                       const GPtrArray *read, gint64 start, vf_error *error) {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
     const bool ok = output_write(made, one, written, error);
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    one->state.peak_mb = (double)usage.ru_maxrss / 1024;
+    one->state.peak_mb = peak_megabytes();
     one->state.seconds = seconds_since(start);
-    one->state.rows = dataset_rows(one->outputs[0].data);
+    for (size_t i = 0; i < one->output_count; i++)
+        one->state.rows += dataset_rows(one->outputs[i].data);
     return ok && (!made->output || record_write(made, one, constants, read, written, error));
 }
 

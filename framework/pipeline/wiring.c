@@ -12,8 +12,8 @@ typedef struct {
     problems *found;
 } inlet;
 
-static void attach(const inlet *in, step *producer, size_t output, char *path) {
-    const source from = {producer, output, path, in->given->where};
+static void attach(const inlet *in, step *producer, size_t output, const char *path) {
+    const source from = {producer, output, g_strdup(path), in->given->where};
     g_array_append_val(in->consumer->sources[in->index], from);
     if (producer)
         producer->outputs[output].consumers++;
@@ -77,7 +77,7 @@ static bool connect_saved(const inlet *in, const char *value, bool has_loader) {
                      "'%s': there is no file %s; did you mean \"@%s\"?", in->port->name, path,
                      value);
     else if (exists && (!has_loader || vf_table_is_saved(path)))
-        attach(in, NULL, 0, g_steal_pointer(&path));
+        attach(in, NULL, 0, path);
     else if (has_loader)
         return false;
     else
@@ -111,7 +111,7 @@ static void connect_port(const inlet *in) {
         else if (!connect_saved(in, value->text, loader != NULL))
             g_ptr_array_add(to_load, value->text);
     }
-    if (to_load->len > 0)
+    if (loader && to_load->len > 0)
         connect_loader(in, loader, to_load);
 }
 

@@ -59,6 +59,7 @@ typedef enum {
     VF_SETTING_SOURCE /* a path, or a name such as "olga:human_TRB", which is passed as it is */
 } vf_setting_type;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the first three go by position */
 typedef struct {
     const char *name;
     vf_setting_type type;
