@@ -267,6 +267,8 @@ static void fit_axes(canvas *on) {
         include(&on->y, one->y);
         include(&on->y, one->high);
     }
+    if (on->plot->style.y.reaches > 0)
+        include(&on->y, on->plot->style.y.reaches);
     choose_ticks(&on->y);
     if (on->x.scale == SCALE_NAMES) {
         on->x.low = -0.5;

@@ -11,6 +11,7 @@ typedef enum { SCALE_LINEAR, SCALE_FROM_ZERO, SCALE_WHOLE, SCALE_LOG, SCALE_NAME
 typedef struct {
     const char *label;
     axis_scale scale; /* SCALE_NAMES is for x only */
+    double reaches;   /* a value that y must cover, or 0 for none */
 } axis_style;
 
 typedef enum {

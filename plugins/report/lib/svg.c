@@ -34,7 +34,7 @@ void svg_text(GString *svg, double x, double y, text_placement placement, const 
     g_string_append(svg, "</text>\n");
 }
 
-static char *shortened(const char *name) {
+char *name_shortened(const char *name) {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     const long length = g_utf8_strlen(valid, -1), kept = LONGEST_NAME / 2 - 1;
     if (length <= LONGEST_NAME)
@@ -44,12 +44,12 @@ static char *shortened(const char *name) {
 }
 
 void svg_name(GString *svg, double x, double y, text_placement placement, const char *name) {
-    g_autofree char *text = shortened(name);
+    g_autofree char *text = name_shortened(name);
     svg_text(svg, x, y, placement, text);
 }
 
 double name_width(const char *name) {
-    g_autofree char *text = shortened(name);
+    g_autofree char *text = name_shortened(name);
     double width = 0;
     for (const char *at = text; *at; at = g_utf8_next_char(at))
         width += g_unichar_iswide(g_utf8_get_char(at)) ? 1 : g_ascii_isupper(*at) ? 0.72 : 0.56;

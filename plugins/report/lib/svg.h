@@ -21,7 +21,9 @@ char *svg_close(GString *svg);
 
 /* Any text is safe. It is centred on y, or on x when it runs upwards. */
 void svg_text(GString *svg, double x, double y, text_placement placement, const char *text);
-/* The same for a user's name, whose middle is cut out if it is long. */
+/* A user's name with its middle cut out if it is long. The caller frees it. */
+char *name_shortened(const char *name);
+/* svg_text() of a shortened name. */
 void svg_name(GString *svg, double x, double y, text_placement placement, const char *name);
 /* Estimates, at FONT_SIZE, for what svg_name() draws. */
 double name_width(const char *name);

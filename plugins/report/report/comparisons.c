@@ -7,6 +7,7 @@
 /* Up to this many pairs get a sentence each, and up to that many a place on an axis. */
 enum { MOST_STATED_PAIRS = 3, MOST_NAMED_PAIRS = 28 };
 
+static const axis_style SIZES = {"Sample size (clones per model)", SCALE_LOG};
 static const char DISTANCE[] = "Jensen-Shannon distance";
 static const char NORMALIZED[] = "Distance over sampling noise";
 
@@ -54,10 +55,10 @@ static void draw_p_values(page *out, const source *from) {
     vf_auto(vf_table) tests = sorted_by(from->table, "p_adjusted");
     g_autoptr(chart) plot = chart_new(
         (chart_style){by_size ? "p-value against sample size" : "p-value of each pair",
-                      by_size   ? (axis_style){"Sample size", SCALE_LOG}
+                      by_size   ? SIZES
                       : by_name ? (axis_style){"Pair of samples", SCALE_NAMES}
                                 : (axis_style){"Pairs of samples, ranked by p-value", SCALE_WHOLE},
-                      {"Adjusted p-value", SCALE_LOG},
+                      {"Adjusted p-value", SCALE_LOG, .reaches = 1},
                       by_name ? MARK_POINTS : MARK_LINES});
     for (size_t row = 0; row < vf_table_rows(tests); row++) {
         g_autofree char *pair = pair_name(tests, row);
@@ -135,12 +136,12 @@ static char *relation_name(const vf_table *distances, size_t row) {
 void report_distances(page *out, const source *from) {
     const vf_table *table = from->table;
     const bool by_size = has_several_sizes(table);
-    g_autoptr(chart) plot = chart_new((chart_style){
-        by_size ? "Distance against sample size" : "Distance between models",
-        by_size ? (axis_style){"Sample size", SCALE_LOG} : (axis_style){"Relation", SCALE_NAMES},
-        {DISTANCE, SCALE_FROM_ZERO},
-        by_size ? MARK_LINES : MARK_POINTS,
-        .ordered = true});
+    g_autoptr(chart) plot = chart_new(
+        (chart_style){by_size ? "Distance against sample size" : "Distance between models",
+                      by_size ? SIZES : (axis_style){"Relation", SCALE_NAMES},
+                      {DISTANCE, SCALE_FROM_ZERO},
+                      by_size ? MARK_LINES : MARK_POINTS,
+                      .ordered = true});
     const vf_column *sizes = number_column(table, "size"), *values = number_column(table, "jsd");
     for (size_t row = 0; row < vf_table_rows(table); row++) {
         g_autofree char *relation = relation_name(table, row);
@@ -186,7 +187,7 @@ void report_sample_pairs(page *out, const source *from) {
     }
     page_chart(out, from, "allele_differences", plot, "Pairs of samples.");
     vf_auto(vf_table) between = vf_table_take(pairs, (const uint32_t *)others->data, others->len);
-    if (others->len > 0)
+    if (others->len > 0 && !page_find(out, "tests", NULL))
         page_finding(out, from, "The median distance between samples is %s%s%s.",
                      number_text(summary_of(between, "distance").median).text,
                      label == NORMALIZED ? " times the sampling noise" : "", size_text(pairs).text);

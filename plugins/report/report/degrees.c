@@ -4,10 +4,12 @@
 
 #include "report/report/figures.h"
 
-enum { MOST_FITTED_FIGURES = 4 };
+enum { MOST_FITTED_FIGURES = 3 };
 
-/* Every whole number at first, and then even steps on a log axis. */
-static uint64_t next_degree(uint64_t degree) { return degree + 1 + degree / 8; }
+/* Every whole number at first, and then even steps on a log axis that land on the highest. */
+static uint64_t next_degree(uint64_t degree, double highest) {
+    return MAX(degree + 1, MIN(degree + 1 + degree / 8, (uint64_t)highest));
+}
 
 static double nodes_from(const vf_table *distribution, double least) {
     const vf_column *degrees = number_column(distribution, "degree");
@@ -25,7 +27,7 @@ static double highest_degree(const vf_table *distribution) {
 static void add_observed(chart *plot, const char *series, const vf_table *distribution,
                          double highest) {
     const double linked = nodes_from(distribution, 1);
-    for (uint64_t degree = 1; (double)degree <= highest; degree = next_degree(degree))
+    for (uint64_t degree = 1; (double)degree <= highest; degree = next_degree(degree, highest))
         chart_add(plot, series, (double)degree, nodes_from(distribution, (double)degree) / linked);
 }
 
@@ -109,7 +111,7 @@ static void add_fit(chart *plot, const vf_table *fits, size_t row, double highes
         return;
     g_autofree char *series = g_strdelimit(cell_text(fits, "model", row), "_", ' ');
     for (uint64_t degree = (uint64_t)xmin; (double)degree <= highest;
-         degree = next_degree(degree)) {
+         degree = next_degree(degree, highest)) {
         const double nodes = tail * mass_from(model, parameter, xmin, (double)degree) /
                              mass_from(model, parameter, xmin, xmin);
         if (nodes >= 0.1)
@@ -119,16 +121,14 @@ static void add_fit(chart *plot, const vf_table *fits, size_t row, double highes
 
 static void draw_fits(page *out, const source *from, const vf_table *fits,
                       const vf_table *distribution) {
-    g_autoptr(chart) plot = degree_chart("Fits to the degree distribution", MARK_FITS, false);
+    g_autofree char *title = title_for("Degree fits", fits);
+    g_autoptr(chart) plot = degree_chart(title, MARK_FITS, false);
     const double highest = highest_degree(distribution);
     add_observed(plot, "observed", distribution, highest);
     for (size_t row = 0; row < vf_table_rows(fits); row++)
         add_fit(plot, fits, row, highest);
-    char name[256];
-    vf_table_describe(fits, 0, name, sizeof name);
-    g_autofree char *caption = g_strdup_printf(
-        "%s%sEach model starts at the degree from which it fits best.", name, *name ? ". " : "");
-    page_chart(out, from, "degree_fits", plot, caption);
+    page_chart(out, from, "degree_fits", plot,
+               "Each model starts at the degree from which it fits best.");
 }
 
 static GPtrArray *networks_of_layer(const vf_table *table, vf_text layer) {

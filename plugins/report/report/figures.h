@@ -38,11 +38,11 @@ static inline short_text percent_text(double part) {
     return out;
 }
 
-/* " at a sample size of 3,000", or nothing for a table without sizes. */
+/* " at 3,000 clones per model", or nothing for a table without sizes. */
 static inline short_text size_text(const vf_table *table) {
     short_text out = {""};
     if (number_column(table, "size"))
-        g_snprintf(out.text, sizeof out.text, " at a sample size of %s",
+        g_snprintf(out.text, sizeof out.text, " at %s clones per model",
                    number_text(number_at(table, "size", 0)).text);
     return out;
 }

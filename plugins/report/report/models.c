@@ -145,11 +145,14 @@ void report_models(page *out, const source *from) {
     for (size_t row = 0; row < count; row++)
         models[row] = marginals_of(table, row);
     const model_set set = {out, from, table, count, models};
-    for (event which = 0; which < EVENTS; which++) {
-        (which <= D ? draw_gene_use : draw_lengths)(&set, which);
-        for (size_t row = 0; row < count; row++)
+    draw_gene_use(&set, V);
+    draw_gene_use(&set, D);
+    draw_gene_use(&set, J);
+    for (event which = V_DEL; which < EVENTS; which++)
+        draw_lengths(&set, which);
+    for (size_t row = 0; row < count; row++)
+        for (event which = 0; which < EVENTS; which++)
             g_free(models[row].of[which].p);
-    }
 }
 
 void report_convergence(page *out, const source *from) {
@@ -166,7 +169,7 @@ void report_convergence(page *out, const source *from) {
     page_chart(out, from, "convergence", plot, "A fit has converged when its gain is near zero.");
 }
 
-/* The genes of which some sample keeps one allele and some another, with their clones. */
+/* The genes with several alleles kept among the samples, and their clones. */
 static ledger *variable_genes(const GPtrArray *genes) {
     ledger *variable = ledger_new();
     for (guint i = 0; i < genes->len; i++) {

@@ -2,7 +2,7 @@
 #include "report/lib/heat_map.h"
 #include "report/report/figures.h"
 
-enum { PICTURE = 380, MARGIN = 10, MOST_EDGES = 12000, MOST_PICTURES = 2, SPOT = 4 };
+enum { PICTURE = 380, MARGIN = 10, MOST_EDGES = 12000, MOST_PICTURES = 3, SPOT = 4 };
 
 void report_network_summary(page *out, const source *from) {
     const vf_table *table = from->table;
@@ -123,7 +123,7 @@ static void draw_edges(GString *svg, const projection *view, const vf_table *dra
                        size_t stride) {
     const vf_column *degrees = number_column(drawing, "degree");
     g_string_append(svg,
-                    "<path fill='none' stroke='#999' stroke-width='.6' stroke-opacity='.7' d='");
+                    "<path fill='none' stroke='#777' stroke-width='.8' stroke-opacity='.7' d='");
     for (size_t row = 0, edge = 0; row < vf_table_rows(drawing); row++)
         if (isnan(number_cell(degrees, row)) && edge++ % stride == 0)
             g_string_append_printf(svg, "M%.1f %.1fL%.1f %.1f", projected(view, 0, row),
@@ -159,20 +159,18 @@ static void draw_picture(page *out, const source *from, const vf_table *drawing)
     const column_summary degrees = summary_of(drawing, "degree");
     const size_t edges = vf_table_rows(drawing) - degrees.count, stride = 1 + edges / MOST_EDGES;
     const projection view = projection_of(drawing);
-    GString *svg =
-        svg_open(NARROW_FIGURE, TITLE_HEIGHT + PICTURE + 2 * MARGIN, "Picture of the network");
+    g_autofree char *title = title_for("Network", drawing);
+    GString *svg = svg_open(NARROW_FIGURE, TITLE_HEIGHT + PICTURE + 2 * MARGIN, title);
     g_string_append_printf(svg, "<g transform='translate(%d %d)'>", MARGIN, TITLE_HEIGHT + MARGIN);
     draw_edges(svg, &view, drawing, stride);
     draw_nodes(svg, &view, drawing, degrees);
     g_string_append(svg, "</g>");
     svg_colour_bar(svg, PICTURE + 2 * MARGIN, TITLE_HEIGHT + MARGIN, 0, fmax(degrees.most, 1),
                    "Degree");
-    char name[256];
-    vf_table_describe(drawing, 0, name, sizeof name);
-    g_autofree char *caption = g_strdup_printf(
-        "%s%sThe part that was laid out: %s nodes and %s edges%s.", name, *name ? ". " : "",
-        number_text((double)degrees.count).text, number_text((double)edges).text,
-        stride > 1 ? ", of which a regular sample is drawn" : "");
+    g_autofree char *caption =
+        g_strdup_printf("The part that was laid out: %s nodes and %s edges%s.",
+                        number_text((double)degrees.count).text, number_text((double)edges).text,
+                        stride > 1 ? ", of which a regular sample is drawn" : "");
     page_figure(out, from, "network", svg_close(svg), caption);
 }
 

@@ -72,9 +72,10 @@ void report_pgen_percentiles(page *out, const source *from) {
     page_chart(
         out, from, "pgen_bands", ranked,
         "Each junction's median over the models, with a band from the 5th to the 95th percentile.");
-    g_autoptr(chart) relative = chart_new((chart_style){"Spread of Pgen around its median",
-                                                        {"log10 median Pgen", SCALE_WHOLE},
-                                                        {"Percentile over the median", SCALE_LOG}});
+    g_autoptr(chart) relative =
+        chart_new((chart_style){"Spread of Pgen around its median",
+                                {"log10 median Pgen", SCALE_WHOLE},
+                                {"Pgen as a multiple of the median", SCALE_LOG}});
     add_band(relative, junctions, "95th percentile of the models", "pgen_p95");
     add_band(relative, junctions, "5th percentile", "pgen_p5");
     page_chart(out, from, "pgen_spread", relative, "Junctions of similar Pgen are taken together.");
@@ -101,5 +102,6 @@ void report_pgen_ratios(page *out, const source *from) {
         }
     }
     page_chart(out, from, "pgen_ratios", plot,
-               "Dots are median ratios, and whiskers run from the 5th to the 95th percentile.");
+               "Low is a Pgen under 1e-16, and high one from 1e-8. Dots are median ratios, and "
+               "whiskers run from the 5th to the 95th percentile.");
 }

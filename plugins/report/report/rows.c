@@ -41,6 +41,12 @@ char *sample_of(const vf_table *table, size_t row) {
     return g_string_free(name, FALSE);
 }
 
+char *title_for(const char *title, const vf_table *group) {
+    char keys[256];
+    g_autofree char *name = name_shortened(vf_table_describe(group, 0, keys, sizeof keys));
+    return g_strconcat(title, *name ? ": " : "", name, NULL);
+}
+
 column_summary summary_of(const vf_table *table, const char *name) {
     const vf_column *column = number_column(table, name);
     g_autofree double *values = g_new(double, vf_table_rows(table) + 1);

@@ -26,6 +26,9 @@ char *cell_text(const vf_table *table, const char *name, size_t row);
 /* A row's keys other than size and replicate, as a name. It may be empty. The caller frees it. */
 char *sample_of(const vf_table *table, size_t row);
 
+/* "TITLE: donor1, size 1000", for a table of one key group. The caller frees it. */
+char *title_for(const char *title, const vf_table *group);
+
 typedef struct {
     size_t count; /* of the values that are not missing; with none, the others are NaN */
     double least, median, most, sum;
