@@ -54,7 +54,8 @@ void chart_add(chart *plot, const char *series, double x, double y) {
 /* ---- From observations to marks ---- */
 
 static void pool_series(chart *plot) {
-    g_autofree char *name = g_strdup_printf("all %zu together", ledger_size(plot->series));
+    g_autofree char *name =
+        g_strdup_printf("all %s together", number_text((double)ledger_size(plot->series)).text);
     ledger_free(plot->series);
     plot->series = ledger_new();
     ledger_add(plot->series, vf_text_of(name), 0);
@@ -129,7 +130,7 @@ static void choose_ticks(axis *a) {
         include(a, 0);
     if (a->high - a->low <= 1e-9 * fmax(1, fabs(a->high))) {
         a->low -= a->scale == SCALE_FROM_ZERO ? 0 : 0.5;
-        a->high += 0.5;
+        a->high += a->scale == SCALE_LOG ? 0 : 0.5;
     }
     a->step = round_step(a->high / 7 - a->low / 7);
     if (a->scale == SCALE_LOG || a->scale == SCALE_WHOLE)
@@ -192,7 +193,9 @@ static void add_vertex(const canvas *on, double x, double y) {
 }
 
 static void draw_line(const canvas *on, const point *points, size_t count, const char *colour) {
-    g_string_append_printf(on->svg, "<polygon fill='%s' opacity='.22' points='", colour);
+    const bool crowded = ledger_size(on->plot->series) > DISTINCT_COLOURS;
+    g_string_append_printf(on->svg, "<polygon fill='%s' opacity='%s' points='", colour,
+                           crowded ? ".08" : ".22");
     for (size_t i = 0; i < count; i++)
         add_vertex(on, points[i].x, points[i].high);
     for (size_t i = count; i-- > 0;)
@@ -221,7 +224,7 @@ static void draw_point(const canvas *on, const point *one, bool whisker, const c
                                colour);
     if (whisker && one->high > one->low)
         svg_line(on->svg, x, pixel(&on->y, one->low), x, pixel(&on->y, one->high),
-                 bar ? "#555" : colour);
+                 bar ? "#000" : colour);
 }
 
 /* Keeps MOST_POINTS at even steps, with the first and the last. */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { MOST_CELLS_ACROSS = 110, SHADES = 48, LONGEST_SIDE = 780, TREE_HEIGHT = 70 };
-enum { LARGEST_CELL = 56, CELL_WITH_NUMBER = 36, SHORTEST_SIDE = 240 };
+enum { LARGEST_CELL = 56, CELL_WITH_NUMBER = 36, SHORTEST_SIDE = 240, STEM = 8 };
 
 typedef struct {
     size_t row, column;
@@ -149,18 +149,20 @@ static void draw_tree(GString *svg, const grid *g) {
     const size_t leaves = g->across.cells;
     const double base = g->down.start - 2;
     cluster clusters[MOST_CELLS_ACROSS] = {{0}};
-    double heights[MOST_CELLS_ACROSS], tallest = 0;
+    double heights[MOST_CELLS_ACROSS], tallest = 0, lowest = INFINITY;
     for (size_t i = 0; i < leaves; i++) {
         clusters[i] = (cluster){i, i, centre_of(&g->across, i), base};
         heights[i] = i + 1 < leaves ? join_height(g, i) : INFINITY;
         tallest = i + 1 < leaves ? fmax(tallest, heights[i]) : tallest;
+        lowest = fmin(lowest, heights[i]);
     }
-    for (size_t joins = 1; joins < leaves && tallest > 0; joins++) {
+    for (size_t joins = 1; joins < leaves; joins++) {
         size_t gap = 0;
         for (size_t i = 1; i + 1 < leaves; i++)
             gap = heights[i] < heights[gap] ? i : gap;
         const cluster left = clusters[gap], right = clusters[gap + 1];
-        const double y = base - (TREE_HEIGHT - 6) * heights[gap] / tallest;
+        const double part = tallest > lowest ? (heights[gap] - lowest) / (tallest - lowest) : 1;
+        const double y = base - STEM - (TREE_HEIGHT - 2 * STEM) * part;
         g_string_append_printf(svg,
                                "<path d='M%.1f %.1fV%.1fH%.1fV%.1f' fill='none' stroke='#555'/>",
                                left.x, left.y, y, right.x, right.y);

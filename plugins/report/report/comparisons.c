@@ -119,7 +119,8 @@ static void draw_matrix(page *out, const source *from, const vf_table *pairs, co
             heat_map_add(map, vf_get_text(a, row), vf_get_text(b, row), number_cell(values, row));
     g_autofree char *caption = g_strdup_printf(
         "Means%s. The diagonal compares replicates of one sample, and is grey without them.%s",
-        size_text(pairs).text, style.tree ? " The tree is by single linkage." : "");
+        size_text(pairs).text,
+        style.tree ? " The tree is by single linkage, drawn from its first join up." : "");
     page_figure(out, from, style.tree ? "cohort" : "distance_matrix", heat_map_svg(map), caption);
 }
 
@@ -151,11 +152,15 @@ void report_distances(page *out, const source *from) {
     }
     page_chart(out, from, "distances", plot,
                "Data replicates come from one sample, so their distance is sampling noise.");
-    if (page_find(out, "sample_pairs", NULL))
-        return;
     vf_auto(vf_table) pairs = at_common_size(table);
-    draw_matrix(out, from, pairs, "jsd",
-                (heat_style){"Distance between samples", .value_label = DISTANCE});
+    vf_auto(vf_table) to_truth = rows_where(pairs, "relation", vf_text_of("truth"));
+    if (vf_table_rows(to_truth) > 0)
+        page_finding(out, from,
+                     "The median distance from a fit to the model given as truth is %s%s.",
+                     number_text(summary_of(to_truth, "jsd").median).text, size_text(pairs).text);
+    else if (!page_find(out, "sample_pairs", NULL))
+        draw_matrix(out, from, pairs, "jsd",
+                    (heat_style){"Distance between samples", .value_label = DISTANCE});
 }
 
 /* The row of a step's tree that has the size of these pairs says which distance they hold. */

@@ -38,7 +38,8 @@ static vf_table *account_of(const vf_table *counts, const char *column, const ch
     vf_add_string(vf_table_add(account, column, VF_TEXT), name);
     row_add_floats(account, (const char *const[]){"rows", "used", NULL},
                    (const double[]){rows, used});
-    vf_add_string(vf_table_add(account, "share", VF_TEXT), percent_text(used / rows).text);
+    vf_add_string(vf_table_add(account, "share", VF_TEXT),
+                  percent_text(floor(1000 * used / rows) / 1000).text);
     vf_add_string(vf_table_add(account, "reasons", VF_TEXT),
                   reasons->len > 0 ? reasons->str : "none");
     return account;

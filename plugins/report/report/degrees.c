@@ -121,6 +121,8 @@ static void add_fit(chart *plot, const vf_table *fits, size_t row, double highes
 
 static void draw_fits(page *out, const source *from, const vf_table *fits,
                       const vf_table *distribution) {
+    if (summary_of(fits, "parameter").count == 0)
+        return;
     g_autofree char *title = title_for("Degree fits", fits);
     g_autoptr(chart) plot = degree_chart(title, MARK_FITS, false);
     const double highest = highest_degree(distribution);
@@ -141,13 +143,19 @@ void report_degree_fits(page *out, const source *from) {
     vf_auto(vf_table) laws = rows_where(from->table, "model", vf_text_of("power_law"));
     vf_auto(vf_table) first = rows_where(laws, "layer", layer);
     const column_summary plausible = summary_of(first, "plausible");
-    if (plausible.count > 0)
+    const char *where = vf_text_is(layer, "ld1") ? " at distance 1" : "";
+    if (vf_table_rows(first) == 1 && plausible.count == 1)
+        page_finding(out, from,
+                     "A power law is %s for the degrees%s (exponent %s, bootstrap p = %s).",
+                     plausible.sum > 0 ? "plausible" : "not plausible", where,
+                     number_text(number_at(first, "parameter", 0)).text,
+                     number_text(number_at(first, "bootstrap_p", 0)).text);
+    else if (plausible.count > 0)
         page_finding(
             out, from,
             "A power law is plausible for the degrees of %s of %s networks%s, and the median "
             "exponent is %s.",
-            number_text(plausible.sum).text, number_text((double)plausible.count).text,
-            vf_text_is(layer, "ld1") ? " at distance 1" : "",
+            number_text(plausible.sum).text, number_text((double)plausible.count).text, where,
             number_text(summary_of(first, "parameter").median).text);
     const source *observed = page_find(out, "degree_distribution", from->step);
     if (observed) {
