@@ -3,6 +3,8 @@
 #include "report/report/figures.h"
 
 enum { PICTURE = 380, MARGIN = 10, MOST_EDGES = 12000, MOST_PICTURES = 3, SPOT = 4 };
+/* With more nodes and edges than this, they are drawn smaller and paler. */
+enum { CROWD = 1000 };
 
 void report_network_summary(page *out, const source *from) {
     const vf_table *table = from->table;
@@ -122,8 +124,8 @@ static double projected(const projection *view, size_t column, size_t row) {
 static void draw_edges(GString *svg, const projection *view, const vf_table *drawing,
                        size_t stride) {
     const vf_column *degrees = number_column(drawing, "degree");
-    g_string_append(svg,
-                    "<path fill='none' stroke='#777' stroke-width='.8' stroke-opacity='.7' d='");
+    g_string_append_printf(svg, "<path fill='none' stroke='%s' stroke-width='.8' d='",
+                           vf_table_rows(drawing) > CROWD ? "#d8d8d8" : "#a0a0a0");
     for (size_t row = 0, edge = 0; row < vf_table_rows(drawing); row++)
         if (isnan(number_cell(degrees, row)) && edge++ % stride == 0)
             g_string_append_printf(svg, "M%.1f %.1fL%.1f %.1f", projected(view, 0, row),
@@ -150,7 +152,7 @@ static void draw_nodes(GString *svg, const projection *view, const vf_table *dra
         const size_t row = shown[spot] - 1;
         g_string_append_printf(svg, "<circle cx='%.1f' cy='%.1f' r='%d' fill='%s'/>",
                                projected(view, 0, row), projected(view, 1, row),
-                               range.count > 300 ? 2 : 4,
+                               vf_table_rows(drawing) > CROWD ? 2 : 4,
                                viridis(number_cell(degrees, row) / fmax(range.most, 1)).text);
     }
 }
