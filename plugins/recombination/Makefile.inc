@@ -27,7 +27,7 @@ plugins_libmodel_files_la_SOURCES = %D%/model/anchors.c %D%/model/anchors.h \
 	%D%/model/catalog.c %D%/model/catalog.h %D%/model/germline_fasta.c %D%/model/germline_fasta.h \
 	%D%/model/germline_report.c %D%/model/germline_report.h %D%/model/igor.h \
 	%D%/model/igor_marginals.c %D%/model/igor_parms.c %D%/model/igor_write.c \
-	%D%/model/model_folder.c %D%/model/model_folder.h
+	%D%/model/model_folder.c %D%/model/model_folder.h %D%/model/row_sums.c %D%/model/row_sums.h
 
 plugin_LTLIBRARIES += plugins/model.la
 plugins_model_la_SOURCES = %D%/model/model_plugin.c
@@ -35,7 +35,8 @@ plugins_model_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_model_la_LIBADD = plugins/libmodel_files.la $(RECOMBINATION_LIBS)
 
 plugin_LTLIBRARIES += plugins/infer.la
-plugins_infer_la_SOURCES = %D%/infer/infer.c %D%/infer/em.c %D%/infer/em.h
+plugins_infer_la_SOURCES = %D%/infer/infer.c %D%/infer/em.c %D%/infer/em.h \
+	%D%/infer/support.c %D%/infer/support.h
 plugins_infer_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_infer_la_LIBADD = $(RECOMBINATION_LIBS)
 

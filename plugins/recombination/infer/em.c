@@ -4,6 +4,7 @@
 #include <vdjflow/parallel.h>
 
 #include "lib/columns.h"
+#include "recombination/infer/support.h"
 #include "recombination/lib/estimate.h"
 #include "recombination/lib/workers.h"
 
@@ -64,7 +65,7 @@ static size_t chunk_rows(size_t reads) {
 }
 
 vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_options *options,
-                 bool *impossible) {
+                 bool *impossible, vf_table **support) {
     g_autoptr(estimator) maximise = estimator_new(m);
     estimator_lift_zeros(maximise);
     g_auto(engine_team) team = team_start(call, m);
@@ -99,5 +100,6 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
     }
     if (counts[step.width] > 0)
         share_impossible(&step, chunks);
+    *support = support_table(m, counts);
     return fit;
 }

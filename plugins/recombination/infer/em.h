@@ -19,8 +19,9 @@ typedef struct {
 } em_options;
 
 /* Fits the model in place, and returns the `fit` table. impossible[i] is set when rows[i] has no
- * scenario. If no read has one, the model's read_count is 0. */
+ * scenario. If no read has one, the model's read_count is 0. *support is as support.h says, at the
+ * last iteration. */
 vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_options *options,
-                 bool *impossible);
+                 bool *impossible, vf_table **support);
 
 #endif

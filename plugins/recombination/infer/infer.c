@@ -5,6 +5,7 @@
 #include "lib/columns.h"
 #include "lib/tally.h"
 #include "recombination/infer/em.h"
+#include "recombination/infer/support.h"
 #include "recombination/lib/aligned_reads.h"
 #include "recombination/lib/clones.h"
 #include "recombination/lib/model_table.h"
@@ -98,7 +99,8 @@ static bool run(vf_call *call, vf_error *error) {
     g_autofree bool *impossible = g_new0(bool, rows->len + 1);
     const em_options options = {(int)vf_int(call, "iterations"), vf_float(call, "tolerance"),
                                 vf_float(call, "prior")};
-    vf_auto(vf_table) fit = em_fit(call, m, &chosen, &options, impossible);
+    vf_auto(vf_table) support = NULL;
+    vf_auto(vf_table) fit = em_fit(call, m, &chosen, &options, impossible, &support);
 
     size_t tally[READ_STATUS_COUNT] = {0};
     for (size_t i = 0; i < chosen.count; i++)
@@ -114,10 +116,15 @@ static bool run(vf_call *call, vf_error *error) {
     if (!vf_table_find(reads, "replicate") || tally[READ_USED] < vf_table_rows(reads) * 9 / 10)
         vf_log(call, "%s; %zu iterations, error rate %.2g", account, vf_table_rows(fit),
                m->error_rate);
+    g_autofree char *thin = support_describe(support);
+    if (thin && !vf_table_find(reads, "replicate"))
+        vf_log(call, "alleles with thin support (under %d reads): %s; the support table names them",
+               THIN_SUPPORT, thin);
     vf_publish(call, "models", model_to_table(m));
     vf_publish(call, "fit", g_steal_pointer(&fit));
     publish_rejected(call, reads, statuses);
     vf_publish(call, "counts", tally_table(READ_STATUS_NAMES, tally, READ_STATUS_COUNT));
+    vf_publish(call, "support", g_steal_pointer(&support));
     return true;
 }
 
@@ -138,6 +145,7 @@ const vf_plugin vdjflow_plugin = {
             {"fit", "fit", "iteration, log_likelihood, reads_used and error_rate"},
             {"rejected", "reads", "the reads that could not be used, with origin and reason"},
             {"counts", "counts", "what became of every row"},
+            {"support", "support", "each allele's expected reads, and whether they are too few"},
             {0}},
     .settings =
         (const vf_setting[]){

@@ -7,7 +7,7 @@
 #include "lib/loci.h"
 #include "recombination/lib/aligner.h"
 
-enum { CHUNK_ROWS = 1024 };
+enum { CHUNK_ROWS = 1024, CALLS_SHOWN = 8 };
 
 static const char *const COLUMN_PREFIX = ".alignment ";
 
@@ -69,6 +69,34 @@ static vf_table *align_chunk(void *context, vf_item item, vf_error *error) {
     return result;
 }
 
+/* Names the calls of the rows that have this status, in order of appearance. */
+static void log_unknown(const vf_call *call, const vf_column *alignments, const vf_column *calls,
+                        read_status status) {
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t row = 0; calls && row < vf_column_rows(calls); row++)
+        if (alignment_status(vf_get_text(alignments, row)) == status)
+            g_array_append_val(rows, row);
+    if (rows->len == 0)
+        return;
+    vf_auto(vf_column) unknown = vf_column_take(calls, (const uint32_t *)rows->data, rows->len);
+    g_autofree uint32_t *numbers = g_new(uint32_t, rows->len);
+    const size_t count = vf_number_distinct((const vf_column *[]){unknown}, 1, numbers);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t kind = 0; kind < MIN(count, CALLS_SHOWN); kind++) {
+        size_t found = 0, last = 0;
+        for (size_t i = 0; i < rows->len; i++) {
+            found += numbers[i] == kind;
+            last = numbers[i] == kind ? i : last;
+        }
+        g_string_append_printf(names, " %.*s (%zu)", VF_TEXT_BRIEF(vf_get_text(unknown, last)),
+                               found);
+    }
+    vf_log(call,
+           "the model lacks these called genes, or their anchors (rows):%s%s. To use them, start "
+           "from germline FASTA that has them, with pseudogenes = true if need be",
+           names->str, count > CALLS_SHOWN ? " ..." : "");
+}
+
 static bool is_complete(const vf_column *cells) {
     for (size_t row = 0; cells && row < vf_column_rows(cells); row++)
         if (vf_is_null(cells, row))
@@ -115,5 +143,10 @@ vf_column *reads_align(const vf_call *call, const vf_table *reads, const model *
     work.scratch = scratch;
     vf_auto(vf_table) distinct =
         vf_map_concat(call, vf_chunks(work.count, CHUNK_ROWS), align_chunk, &work, error);
-    return distinct ? vf_column_take(vf_table_column(distinct, 0), numbers, rows) : NULL;
+    if (!distinct)
+        return NULL;
+    vf_column *alignments = vf_column_take(vf_table_column(distinct, 0), numbers, rows);
+    log_unknown(call, alignments, work.v_calls, READ_UNKNOWN_V);
+    log_unknown(call, alignments, work.j_calls, READ_UNKNOWN_J);
+    return alignments;
 }

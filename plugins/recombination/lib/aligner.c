@@ -25,6 +25,7 @@ enum {
 
 enum {
     SHORT_READ = 130,
+    DISTANT_ONE_IN = 20, /* mismatches in a V */
     LONGEST_BARE_JUNCTION = 150,
     SHORTEST_JUNCTION = 6,
     MAX_J_PLACEMENTS = 128
@@ -306,6 +307,20 @@ static read_status align(const aligner *all, aligner_scratch *scratch, const rea
                                                 : READ_NO_J;
 }
 
+/* A read whose called gene the model lacks matches no gene or, if short, a distant relative. */
+static read_status blame_missing_gene(const aligner *all, aligner_scratch *scratch,
+                                      const read_fields *fields, const alignment_head *head) {
+    const bool distant = head->status == READ_USED && fields->sequence.size <= SHORT_READ &&
+                         DISTANT_ONE_IN * head->v_mismatches > head->v_covered;
+    if ((head->status == READ_NO_V || distant) &&
+        gene_lookup_find(all->names[SIDE_V], fields->v_call, scratch->allowed) == CALLS_UNKNOWN)
+        return READ_UNKNOWN_V;
+    if (head->status == READ_NO_J &&
+        gene_lookup_find(all->names[SIDE_J], fields->j_call, scratch->allowed) == CALLS_UNKNOWN)
+        return READ_UNKNOWN_J;
+    return (read_status)head->status;
+}
+
 void aligner_align(const aligner *all, aligner_scratch *scratch, const read_fields *fields,
                    alignment *read) {
     read->head = (alignment_head){0};
@@ -317,4 +332,5 @@ void aligner_align(const aligner *all, aligner_scratch *scratch, const read_fiel
         called.junction.size > 0 && called.v_call.size > 0 && called.j_call.size > 0 &&
         fields->sequence.size <= SHORT_READ && align(all, scratch, &called, read) == READ_USED)
         read->head.status = READ_USED;
+    read->head.status = (uint8_t)blame_missing_gene(all, scratch, fields, &read->head);
 }

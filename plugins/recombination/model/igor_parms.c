@@ -170,6 +170,10 @@ static bool finish_event(parms_reader *in, event which, vf_error *error) {
         else if (which <= EVENT_DJ_INS)
             vf_text_to_int(row->at[0], &value);
         const int column = (int)value;
+        for (guint k = 0; which > EVENT_D && k < i; k++)
+            if (g_array_index(columns, int, k) == column)
+                return vf_fail(error, "%s lists the value %d twice", in->layout->nicknames[which],
+                               column);
         g_array_append_val(columns, column);
         lowest = MIN(lowest, column);
         highest = MAX(highest, column);

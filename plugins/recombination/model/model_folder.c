@@ -1,10 +1,9 @@
 #include "recombination/model/model_folder.h"
 
-#include <math.h>
-
 #include "recombination/lib/model_table.h"
 #include "recombination/model/anchors.h"
 #include "recombination/model/igor.h"
+#include "recombination/model/row_sums.h"
 
 static const char *const FACTS_FILE = "vdjflow.tsv";
 
@@ -32,25 +31,6 @@ static char *find_marginals(const char *folder, const char *parms_name) {
         g_regex_replace_literal(word, parms_name, -1, 0, "_marginals", 0, NULL);
     g_autofree char *bare = g_regex_replace_literal(word, parms_name, -1, 0, "", 0, NULL);
     return first_file(folder, (const char *const[]){named, bare, NULL}, NULL);
-}
-
-/* IGoR writes six digits and normalises each row as it loads; OLGA only the chains' rows. */
-static void normalise(const vf_call *call, const char *path, model *m, bool exact) {
-    for (event which = 0; which < EVENT_COUNT; which++) {
-        const size_t width = (size_t)m->shapes[which].width;
-        size_t off = 0;
-        for (size_t row = 0; row < m->shapes[which].rows; row++) {
-            double *p = model_row(m, which, row);
-            const double sum = row_sum(p, width);
-            const bool wrong = sum > 0 && fabs(sum - 1) > 1e-3;
-            off += wrong;
-            if (wrong || (!exact && (m->rules == RULES_IGOR || which >= EVENT_VD_CHAIN)))
-                row_normalise(p, width);
-        }
-        if (off > 0)
-            vf_log(call, "%s: %zu rows of %s did not sum to 1, and are rescaled", path, off,
-                   igor_event_of(which, model_has_d(m))->nickname);
-    }
 }
 
 static bool load_anchors(const char *folder, model *m, segment part, vf_error *error) {
@@ -104,7 +84,7 @@ model *folder_load(const vf_call *call, const char *parms, const model_rules *ru
         vf_auto(vf_file) file = vf_file_read(marginals, error);
         if (!file || !igor_read_marginals(file, &layout, m, error))
             return NULL;
-        normalise(call, marginals, m, *saved != NULL);
+        rows_normalise(call, marginals, m, *saved != NULL);
     } else if (layout.hypermutation) {
         vf_log(call, "%s has no marginals, so its events are flat", parms);
         model_make_flat(m);
