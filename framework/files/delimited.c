@@ -178,18 +178,60 @@ static bool add_columns(const parser *in, const char *const *names, vf_table *ta
     return true;
 }
 
-static bool add_rows(parser *in, const GPtrArray *columns, vf_column *lines, vf_error *error) {
+static size_t count_filled(const parser *in) {
+    size_t filled = in->count;
+    while (filled > 0 && cell_at(in, filled - 1).size == 0)
+        filled--;
+    return filled;
+}
+
+static bool is_number(vf_text cell) {
+    int64_t unused = 0;
+    return vf_text_to_int(cell, &unused);
+}
+
+/* R's write.table() starts each row with its number, and gives that column no name. This tells it
+ * from a ragged row, and from rows that end in a separator. */
+static bool has_row_numbers(const parser *header) {
+    g_auto(parser) in = parser_start(header->file, false);
+    in.lines = header->lines;
+    in.separator = header->separator;
+    size_t rows = 0;
+    bool last_used = false;
+    for (vf_error ignored; vf_next_line(&in.lines);) {
+        if (in.lines.line.size == 0)
+            continue;
+        if (!split_record(&in, &ignored) || in.count != header->count + 1 ||
+            !is_number(cell_at(&in, 0)))
+            return false;
+        last_used |= count_filled(&in) == in.count || in.lines.line.data[0] == '"';
+        rows++;
+    }
+    return rows > 1 && last_used;
+}
+
+/* Files that were joined end to end have their headers among the rows. */
+static bool repeats_header(const parser *in, const vf_table *table, size_t width) {
+    for (size_t i = 0; i < width; i++)
+        if (!known_name(cell_at(in, i), (const char *const[]){vf_table_name(table, i), NULL}))
+            return false;
+    return true;
+}
+
+static bool add_rows(parser *in, const vf_table *table, const GPtrArray *columns, vf_column *lines,
+                     vf_error *error) {
     while (vf_next_line(&in->lines)) {
         if (!split_record(in, error))
             return false;
-        size_t filled = in->count;
-        while (filled > 0 && cell_at(in, filled - 1).size == 0)
-            filled--;
+        const size_t filled = count_filled(in);
         if (filled == 0 && !in->exact)
             continue;
         if (in->count < columns->len || filled > columns->len)
             return vf_fail(error, "%s:%zu: the row has %zu cells, but the header has %u",
                            in->file->name, in->first_line, in->count, columns->len);
+        if (!in->exact && repeats_header(in, table, filled))
+            return vf_fail(error, "%s:%zu: the header is repeated here; remove this line",
+                           in->file->name, in->first_line);
         for (guint i = 0; i < columns->len; i++) {
             const vf_text cell = in->exact ? tsv_unguard(cell_at(in, i)) : cell_at(in, i);
             if (cell.size == 0)
@@ -204,12 +246,30 @@ static bool add_rows(parser *in, const GPtrArray *columns, vf_column *lines, vf_
     return true;
 }
 
+/* A separator at the end of every line makes a column with neither name nor values. */
+static void drop_blank_columns(vf_table *table, size_t named) {
+    for (size_t i = vf_table_width(table); i-- > named;) {
+        size_t row = 0;
+        while (row < vf_table_rows(table) && vf_is_null(vf_table_column(table, i), row))
+            row++;
+        if (row == vf_table_rows(table))
+            vf_table_remove(table, vf_table_name(table, i));
+    }
+}
+
 static vf_table *parse_table(parser *in, const char *const *names, vf_error *error) {
     vf_auto(vf_table) table = vf_table_new();
     vf_auto(vf_column) lines = vf_column_new(VF_INT);
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    if (!add_columns(in, names, table, columns, error) || !add_rows(in, columns, lines, error))
+    if (!in->exact && has_row_numbers(in)) {
+        g_array_prepend_vals(in->cells, &(vf_text){"", 0}, 1);
+        in->count++;
+    }
+    const size_t named = in->exact ? in->count : count_filled(in);
+    if (!add_columns(in, names, table, columns, error) ||
+        !add_rows(in, table, columns, lines, error))
         return NULL;
+    drop_blank_columns(table, MAX(named, 1));
     vf_table_set_origin(table, in->file, g_steal_pointer(&lines));
     return g_steal_pointer(&table);
 }

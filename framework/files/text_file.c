@@ -7,7 +7,7 @@
 #include "files/files.h"
 #include "tables/column.h"
 
-enum { BLOCK_BYTES = 1 << 20 };
+enum { SMALLEST_BLOCK = 1 << 15, LARGEST_BLOCK = 1 << 20 };
 
 static GBytes *standard_input;
 
@@ -39,8 +39,9 @@ static bool read_all(gzFile in, const char *name, GString *text, vf_error *error
     bool ascii = true;
     for (int got = 1; got > 0;) {
         const size_t start = text->len;
-        g_string_set_size(text, start + BLOCK_BYTES);
-        got = gzread(in, text->str + start, BLOCK_BYTES);
+        const unsigned block = (unsigned)CLAMP(start, SMALLEST_BLOCK, LARGEST_BLOCK);
+        g_string_set_size(text, start + block);
+        got = gzread(in, text->str + start, block);
         g_string_set_size(text, start + (size_t)MAX(got, 0));
         ascii = ascii && is_ascii(text->str + start, text->len - start);
         const char *end = memrchr(text->str + start, '\n', text->len - start);
@@ -75,7 +76,7 @@ GBytes *file_read_bytes(const char *path, vf_error *error) {
         vf_error_set(error, "%s: %s", path, g_strerror(errno));
         return NULL;
     }
-    gzbuffer(in, BLOCK_BYTES / 8);
+    gzbuffer(in, SMALLEST_BLOCK);
     g_autoptr(GString) text = g_string_new(NULL);
     const bool ok = read_all(in, display_name(path), text, error);
     gzclose(in);

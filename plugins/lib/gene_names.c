@@ -54,6 +54,18 @@ static bool is_padding(vf_text word, size_t at) {
            (at + 2 == word.size || strchr("-*/_", word.data[at + 2]));
 }
 
+/* Adaptive's TCRBV20-or09_02 is TRBV20/OR9-2, and its TCRBV06-X is the family. */
+static void respell_adaptive(gene_name *name) {
+    char *orphon = g_strstr_len(name->allele, (gssize)name->gene_size, "-or");
+    if (orphon) {
+        memcpy(orphon, (const char[]){'/', 'O', 'R'}, 3);
+        g_strdelimit(orphon, "_", '-');
+    } else if (g_str_has_suffix(name->allele, "-X")) {
+        name->gene_size = MIN(name->gene_size, strlen(name->allele) - 2);
+        name->allele[name->gene_size] = '\0';
+    }
+}
+
 static void spell(vf_text word, gene_name *name) {
     const bool standard = looks_like_gene(word);
     size_t size = 0;
@@ -72,6 +84,29 @@ static void spell(vf_text word, gene_name *name) {
     }
     name->allele[size] = '\0';
     name->gene_size = MIN(name->gene_size, size);
+    if (starts_with(word, "TCR"))
+        respell_adaptive(name);
+}
+
+bool call_is_absent(vf_text call) {
+    static const char *const words[] = {"unresolved", "unknown", "no data", "ND", ".", "-"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (vf_text_is(call, words[i]))
+            return true;
+    return vf_text_is_missing(call);
+}
+
+bool gene_name_untie(gene_name *name, gene_name *twin) {
+    const char *slash = memchr(name->allele, '/', name->gene_size);
+    if (!slash || !gene_segment(name->allele) || !g_ascii_isdigit(slash[1]))
+        return false;
+    const size_t first = (size_t)(slash - name->allele);
+    twin->gene_size =
+        (size_t)g_snprintf(twin->allele, sizeof twin->allele, "%.4s%.*s", name->allele,
+                           (int)(name->gene_size - first - 1), slash + 1);
+    name->allele[first] = '\0';
+    name->gene_size = first;
+    return true;
 }
 
 bool gene_name_next(vf_text *calls, gene_name *name) {
@@ -83,8 +118,7 @@ bool gene_name_next(vf_text *calls, gene_name *name) {
         vf_text call;
         vf_text_split(calls, separator, &call);
         const vf_text word = pick_word(call);
-        if (!vf_text_is_missing(word) && !vf_text_is(word, "unresolved") &&
-            !vf_text_is(word, "unknown") && !vf_text_is(word, ".")) {
+        if (!call_is_absent(word) && !call_is_absent(vf_text_trim(call))) {
             spell(word, name);
             return true;
         }

@@ -16,6 +16,13 @@ typedef struct {
  * and "unresolved" calls are passed over. */
 bool gene_name_next(vf_text *calls, gene_name *name);
 
+/* Whether a cell is one of the tools' words for no call. */
+bool call_is_absent(vf_text call);
+
+/* Adaptive joins two genes that it cannot tell apart, as in TCRBV12-03/12-04. For such a name this
+ * leaves the first in *name and puts the second in *twin, both without an allele. */
+bool gene_name_untie(gene_name *name, gene_name *twin);
+
 /* MiXCR's *00 means any allele. */
 static inline bool name_has_allele(const gene_name *name) {
     return name->allele[name->gene_size] && strcmp(name->allele + name->gene_size, "*00") != 0;

@@ -3,6 +3,7 @@
 #include "io/read/dialects.h"
 #include "io/read/tidy.h"
 #include "lib/columns.h"
+#include "lib/gene_names.h"
 
 static field field_named(const char *pair) {
     const vf_text name = vf_text_trim((vf_text){pair, strcspn(pair, "=")});
@@ -71,7 +72,7 @@ static const vf_column *find_column(const vf_table *table, vf_text name, const c
 
 static bool has_values(const vf_column *column) {
     for (size_t row = 0; row < vf_column_rows(column); row++)
-        if (!vf_text_is_missing(vf_get_text(column, row)))
+        if (!is_absent(vf_get_text(column, row)))
             return true;
     return false;
 }
@@ -139,11 +140,11 @@ static vf_column *merge_calls(const vf_table *table, const char *sources) {
         for (guint i = 0; call->len == 0 && i < columns->len; i += 2) {
             const vf_text gene = vf_get_text(columns->pdata[i], row),
                           number = text_cell(columns->pdata[i + 1], row);
-            if (vf_text_is_missing(gene) || vf_text_is(gene, "unresolved"))
+            if (call_is_absent(gene))
                 continue;
             g_string_append_len(call, gene.data, (gssize)gene.size);
             /* A spreadsheet turns 01 into 1. */
-            if (!vf_text_is_missing(number))
+            if (!call_is_absent(number))
                 g_string_append_printf(call, "*%s%.*s", number.size == 1 ? "0" : "",
                                        VF_TEXT_BRIEF(number));
         }
@@ -230,12 +231,23 @@ static bool map_cdr3(const mapper *map, vf_error *error) {
                    bare, bare);
 }
 
+/* A spreadsheet's sums would pass for the largest clone. */
+static bool check_no_total(const vf_table *table, vf_error *error) {
+    const size_t rows = vf_table_rows(table);
+    const vf_text label = text_cell(rows > 0 ? vf_table_column(table, 0) : NULL, rows - 1);
+    char place[1024];
+    return !(vf_text_is(label, "total") || vf_text_is(label, "grand total") ||
+             vf_text_is(label, "sum")) ||
+           vf_fail(error, "%s: this is a row of totals, not a read; remove it",
+                   vf_table_locate(table, rows - 1, place, sizeof place));
+}
+
 vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes,
                        vf_error *error) {
     g_autoptr(GPtrArray) names = known_names(columns, false);
     vf_auto(vf_table) table = vf_file_table(file, (const char *const *)names->pdata, error);
     vf_auto(vf_table) reads = table ? vf_table_copy(table) : NULL;
-    if (!table)
+    if (!table || !check_no_total(table, error))
         return NULL;
     mapper map = {table, reads, choose_dialect(table), {NULL}, notes};
     for (; *columns; columns++) {

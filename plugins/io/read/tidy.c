@@ -8,6 +8,11 @@
 
 enum { LETTERS_LOOKED_AT = 100000, ROWS_LOOKED_AT = 1000 };
 
+bool is_absent(vf_text cell) {
+    return vf_text_is_missing(cell) || vf_text_is(cell, "region_not_covered") ||
+           vf_text_is(cell, "no data");
+}
+
 bool holds_bases(const vf_column *sequences) {
     size_t letters = 0, bases = 0;
     for (size_t row = 0; row < vf_column_rows(sequences) && letters < LETTERS_LOOKED_AT; row++) {
@@ -69,7 +74,7 @@ static void tidy_sequences(vf_table *reads, field which) {
     g_autoptr(GString) letters = g_string_new(NULL);
     for (size_t row = 0; row < vf_column_rows(column); row++) {
         vf_text text = vf_get_text(column, row);
-        if (vf_text_is_missing(text)) {
+        if (is_absent(text)) {
             vf_add_null(tidy);
         } else if (is_upper_case(text)) {
             vf_add_view(tidy, text);
@@ -98,12 +103,16 @@ static double score_of(vf_text call) {
 static void add_calls(vf_column *tidy, vf_text calls, bool scored, GString *names) {
     const double best = score_of(calls);
     g_string_truncate(names, 0);
-    gene_name name;
+    gene_name name, twin;
     for (vf_text rest = calls; score_of(calls) >= best && gene_name_next(&rest, &name);
-         calls = rest)
+         calls = rest) {
+        const bool tied = gene_name_untie(&name, &twin);
         g_string_append_printf(
             names, "%s%.*s", names->len > 0 ? "," : "",
             scored && !name_has_allele(&name) ? (int)name.gene_size : MAX_GENE_NAME, name.allele);
+        if (tied)
+            g_string_append_printf(names, ",%s", twin.allele);
+    }
     vf_add_string(tidy, names->len > 0 ? names->str : NULL);
 }
 
@@ -144,7 +153,8 @@ static bool tidy_counts(vf_table *reads, const char *name, bool fractional, GStr
         if (count < 0 || count > 0x1p53 || (rounded > 0 && !fractional))
             return vf_fail(error, "%s: %s is %.15g, which is not a count",
                            vf_table_locate(reads, row, place, sizeof place), name, count);
-        add_int_if(counts, !isnan(count), isnan(count) ? 0 : llround(count));
+        /* A clone that was seen keeps a count of at least 1. */
+        add_int_if(counts, !isnan(count), count > 0 ? MAX(1, llround(count)) : 0);
     }
     if (rounded > 0)
         g_string_append_printf(notes, " (%zu rounded)", rounded);

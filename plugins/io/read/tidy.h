@@ -11,6 +11,9 @@
  * like missing. A junction without a translation gets one. */
 bool reads_tidy(vf_table *reads, const dialect *own, GString *notes, vf_error *error);
 
+/* vf_text_is_missing(), or MiXCR's or Adaptive's words for the same. */
+bool is_absent(vf_text cell);
+
 /* These two judge a column by its first cells. */
 bool holds_bases(const vf_column *sequences);
 bool starts_with_cys(const vf_column *sequences);
