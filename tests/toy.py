@@ -77,3 +77,20 @@ def model_folder(folder="toy", **options):
     for name, text in model_files(**options).items():
         path = write(f"{folder}/{name}", text)
     return path.parent
+
+
+def translate(bases):
+    residues = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"
+    code = dict(zip(map("".join, itertools.product("TCAG", repeat=3)), residues, strict=True))
+    return "".join(code.get(bases[i : i + 3], "X") for i in range(0, len(bases) - 2, 3))
+
+
+def write_rows(path, records, columns=None):
+    """Dicts as a TSV file, with all their columns or the ones named."""
+    columns = columns or list(records[0])
+    lines = [columns, *([record[name] for name in columns] for record in records)]
+    return write(path, "".join("\t".join(map(str, line)) + "\n" for line in lines))
+
+
+def numbers(cell):
+    return [float(number) for number in cell.split(",")]

@@ -1,4 +1,4 @@
-"""Writes the fuzzers' first inputs into FOLDER/TARGET/corpus. A form feed parts an input's files."""
+"""Writes the first inputs into FOLDER/TARGET/corpus. Form feeds part the files of one input."""
 
 import gzip
 import sys

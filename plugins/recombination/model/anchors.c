@@ -32,35 +32,40 @@ static char residue_at(const uint8_t *codes, int length, int at) {
     return at >= 0 && at + 3 <= length ? codon_residue(codes + at) : 'X';
 }
 
-static int best_site(const uint8_t *codes, int length, segment part, int margin) {
+typedef struct {
+    int at, score;
+} motif_match;
+
+static motif_match best_site(const uint8_t *codes, int length, segment part) {
     const motif *pattern = part == SEGMENT_V ? &V_MOTIF : &J_MOTIF;
-    int best = NO_ANCHOR;
-    int best_score = pattern->least_score + margin - 1;
+    motif_match best = {NO_ANCHOR, pattern->least_score - 1};
     for (int step = 0; step < MIN(pattern->reach, length - 2); step++) {
         const int at = part == SEGMENT_V ? length - 3 - step : step;
         int score = 0;
         for (const motif_site *site = pattern->sites; site->residues; site++)
             if (strchr(site->residues, residue_at(codes, length, at + 3 * site->codons)))
                 score += site->score;
-        if (score > best_score && (part != SEGMENT_V || residue_at(codes, length, at) == 'C')) {
-            best = at;
-            best_score = score;
-        }
+        if (score > best.score && (part != SEGMENT_V || residue_at(codes, length, at) == 'C'))
+            best = (motif_match){at, score};
     }
     return best;
 }
 
-/* The other strand is a second chance to match by accident, so it must match better. */
-static int find_motif(const char *sequence, segment part, bool reversed) {
+static motif_match find_motif(const char *sequence, segment part, bool reversed) {
     g_autofree uint8_t *codes = g_malloc(strlen(sequence) + 1);
     const ptrdiff_t length = bases_encode(vf_text_of(sequence), codes);
     if (reversed && length > 0)
         bases_reverse_complement(codes, (size_t)length);
-    return best_site(codes, (int)length, part, reversed ? 2 : 0);
+    return best_site(codes, (int)length, part);
+}
+
+/* Either strand may match by accident, so the other one must match clearly better. */
+static bool is_reversed(const char *sequence, segment part) {
+    return find_motif(sequence, part, true).score > find_motif(sequence, part, false).score + 2;
 }
 
 int anchor_by_motif(const char *sequence, segment part) {
-    return find_motif(sequence, part, false);
+    return is_reversed(sequence, part) ? NO_ANCHOR : find_motif(sequence, part, false).at;
 }
 
 int anchor_by_numbering(vf_text gapped) {
@@ -82,8 +87,7 @@ const char *anchor_fault(const allele *gene, segment part) {
     if (part == SEGMENT_D ||
         (placed && strchr(part == SEGMENT_V ? "C" : "FW", codon_residue(codon))))
         return NULL;
-    if (anchor_by_motif(gene->sequence, part) == NO_ANCHOR &&
-        find_motif(gene->sequence, part, true) != NO_ANCHOR)
+    if (is_reversed(gene->sequence, part))
         return part == SEGMENT_V ? "reverse-complemented: no Cys codon at its anchor"
                                  : "reverse-complemented: no Phe or Trp codon at its anchor";
     if (!placed)

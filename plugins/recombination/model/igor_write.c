@@ -99,10 +99,12 @@ static bool write_germline(const model *m, segment part, const char *folder, vf_
     for (int i = 0; i < model_count(m, part); i++) {
         const allele *gene = model_allele(m, part, i);
         g_string_append_printf(fasta, ">%s\n%s\n", gene->name, gene->sequence);
-        if (gene->anchor == NO_ANCHOR)
-            continue;
-        g_string_append_printf(for_olga, "%s,%d,%s\n", gene->name, gene->anchor, gene->function);
-        g_string_append_printf(for_igor, "%s;%d\n", gene->name, gene->anchor);
+        /* OLGA passes over an anchor of -1, so such a row can keep the allele's function. */
+        if (gene->anchor != NO_ANCHOR || *gene->function)
+            g_string_append_printf(for_olga, "%s,%d,%s\n", gene->name, gene->anchor,
+                                   gene->function);
+        if (gene->anchor != NO_ANCHOR)
+            g_string_append_printf(for_igor, "%s;%d\n", gene->name, gene->anchor);
     }
     g_autofree char *genome = g_build_filename(folder, "ref_genome", NULL);
     g_autofree char *sequences = g_strdup_printf("genomic%cs.fasta", "VDJ"[part]);
