@@ -91,6 +91,14 @@ def test_anchors_are_derived_when_absent_and_flagged_when_wrong():
     assert f"(no Cys codon at its anchor): {V2}" in vdjflow("model", "--from", folder).stderr
 
 
+@pytest.mark.parametrize(("rules", "fate"), [("igor", "found by"), ("olga", "unusable")])
+@pytest.mark.parametrize("row", ["", f"{V2},999,F"])
+def test_an_anchor_that_the_file_lacks_is_named(row, rules, fate):
+    folder, _ = edited("V_gene_CDR3_anchors.csv", f"{V2},{V_ANCHOR},F", row)
+    log = vdjflow("model", "--from", folder, "--rules", rules).stderr
+    assert f"lacks the anchors of 1 ({fate}" in log and f"): {V2}\n" in log
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [

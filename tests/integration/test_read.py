@@ -169,6 +169,7 @@ def test_rescaled_counts_are_rounded_but_never_to_nothing():
 
 def test_lists_and_indexed_sequences():
     assert column(read("CARDYW\ncakw\n"), "junction_aa") == ["CARDYW", "CAKW"]
+    assert column(read("cakw\nCARDYW\n"), "junction_aa") == ["CAKW", "CARDYW"]
     assert column(read(f"{JUNCTION}\n"), "sequence") == [JUNCTION]
     assert column(read(f"seq_index;sequence\n5;{JUNCTION}\n"), "sequence_id") == ["5"]
 
@@ -196,6 +197,7 @@ BROKEN = {
     "fractional count": (AIRR.replace("\t12", "\t1.25"), "a.tsv:2: duplicate_count is 1.25"),
     "cut FASTQ": ("@a\nACGT\n+\nIIII\n@b\nACGT\n+\nII", "a.tsv:5: this FASTQ record"),
     "cdr3 without anchors": ("cdr3_aa\nARDY\n", "lacks the conserved Cys"),
+    "list with a heading": ("Peptide\nCARDYW\n", "a.tsv:1: 'Peptide' looks like a heading"),
     "too many columns": ("junction" + "\t" * 10_000 + "\n", "limit of 10000"),
 }
 

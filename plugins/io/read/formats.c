@@ -85,6 +85,26 @@ static bool is_sequence(vf_text text) {
     return true;
 }
 
+static bool has_lower_case(vf_text text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (g_ascii_islower(text.data[i]))
+            return true;
+    return false;
+}
+
+/* A word such as "Peptide" is valid residues. It stands out as the only line with lower case. */
+static bool starts_with_heading(const vf_column *sequences) {
+    const size_t rows = vf_column_rows(sequences);
+    const vf_text first = text_cell(rows > 1 ? sequences : NULL, 0);
+    if (!has_lower_case(first))
+        return false;
+    for (size_t row = 1; row < rows; row++)
+        if (has_lower_case(vf_get_text(sequences, row)))
+            return false;
+    g_autofree char *word = g_strndup(first.data, first.size);
+    return !g_regex_match_simple("^([ACGTUN.-]+|C.*[FW])$", word, G_REGEX_CASELESS, 0);
+}
+
 static vf_table *parse_list(const vf_file *file, vf_error *error) {
     vf_auto(vf_column) sequences = vf_column_new(VF_TEXT);
     vf_auto(vf_column) lines = vf_column_new(VF_INT);
@@ -105,6 +125,14 @@ static vf_table *parse_list(const vf_file *file, vf_error *error) {
         }
         vf_add_view(sequences, text);
         vf_add_int(lines, (int64_t)at.number);
+    }
+    if (starts_with_heading(sequences)) {
+        const vf_text first = vf_get_text(sequences, 0);
+        vf_error_set(error,
+                     "%s:%zu: '%.*s' looks like a heading; remove it, or set columns to %s=%.*s",
+                     vf_file_name(file), (size_t)vf_get_int(lines, 0), VF_TEXT_BRIEF(first),
+                     column_for(sequences), VF_TEXT_BRIEF(first));
+        return NULL;
     }
     vf_table *reads = vf_table_new();
     vf_table_set(reads, column_for(sequences), VF_DATA, vf_column_ref(sequences));

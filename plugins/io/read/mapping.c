@@ -179,6 +179,8 @@ static void map_field(const mapper *map, field which) {
     const vf_column *column = first_source(map->file, sources, &name);
     if (which == FIELD_COUNT && column)
         g_string_append_printf(map->notes, ", counts from '%s'", name);
+    else if (which == FIELD_COUNT)
+        g_string_append(map->notes, ", with no known count column");
     if (!column)
         return;
     const bool call = which >= FIELD_V_CALL && which <= FIELD_C_CALL;

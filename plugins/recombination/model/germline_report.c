@@ -3,8 +3,6 @@
 #include "lib/columns.h"
 #include "recombination/model/anchors.h"
 
-enum { NAMES_SHOWN = 4 };
-
 germline_report report_start(void) {
     germline_report report = {.table = vf_table_new()};
     report.segments = vf_table_add(report.table, "segment", VF_TEXT);

@@ -6,6 +6,9 @@
 
 #include "recombination/lib/model.h"
 
+/* How many names a line of the log lists. */
+enum { NAMES_SHOWN = 4 };
+
 typedef struct {
     vf_table *table;
     vf_column *segments, *alleles, *functions, *anchors, *kept, *reasons;

@@ -2,6 +2,7 @@
 
 #include "recombination/lib/model_table.h"
 #include "recombination/model/anchors.h"
+#include "recombination/model/germline_report.h"
 #include "recombination/model/igor.h"
 #include "recombination/model/row_sums.h"
 
@@ -33,7 +34,8 @@ static char *find_marginals(const char *folder, const char *parms_name) {
     return first_file(folder, (const char *const[]){named, bare, NULL}, NULL);
 }
 
-static bool load_anchors(const char *folder, model *m, segment part, vf_error *error) {
+static bool load_anchors(const vf_call *call, const char *folder, model *m, segment part,
+                         vf_error *error) {
     static const char *const places[] = {".", "ref_genome", "../ref_genome", "../../ref_genome",
                                          NULL};
     g_autofree char *name = g_strdup_printf("%c_gene_CDR3_anchors.csv", "VDJ"[part]);
@@ -41,17 +43,25 @@ static bool load_anchors(const char *folder, model *m, segment part, vf_error *e
     vf_auto(vf_file) file = path ? vf_file_read(path, error) : NULL;
     if (path && !(file && igor_read_anchors(file, m, part, error)))
         return false;
+    g_autoptr(GString) names = g_string_new(NULL);
+    int derived = 0;
     for (int i = 0; i < model_count(m, part); i++) {
         allele *gene = &g_array_index(m->alleles[part], allele, i);
         const bool listed = gene->anchor != NO_ANCHOR;
         if (!listed)
             gene->anchor = anchor_by_motif(gene->sequence, part);
+        if (!listed && gene->anchor != NO_ANCHOR && derived++ < NAMES_SHOWN)
+            g_string_append_printf(names, " %s", gene->name);
         /* OLGA does not use an allele that its file leaves out. */
         if (!listed && path && m->rules == RULES_OLGA)
             gene->function = "unlisted";
         else if (!*gene->function && gene->anchor != NO_ANCHOR)
             gene->function = "F";
     }
+    if (path && derived > 0)
+        vf_log(call, "%s lacks the anchors of %d (%s):%s%s", name, derived,
+               m->rules == RULES_OLGA ? "unusable under OLGA's rules" : "found by their motif",
+               names->str, derived > NAMES_SHOWN ? " ..." : "");
     return true;
 }
 
@@ -95,7 +105,8 @@ model *folder_load(const vf_call *call, const char *parms, const model_rules *ru
     if (layout.hypermutation)
         vf_log(call, "%s: only the overall rate of its hypermutation model is used", parms);
     model_apply_rules(m);
-    return load_anchors(folder, m, SEGMENT_V, error) && load_anchors(folder, m, SEGMENT_J, error)
+    return load_anchors(call, folder, m, SEGMENT_V, error) &&
+                   load_anchors(call, folder, m, SEGMENT_J, error)
                ? g_steal_pointer(&m)
                : NULL;
 }

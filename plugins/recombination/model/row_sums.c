@@ -2,19 +2,18 @@
 
 #include <math.h>
 
+#include "recombination/model/germline_report.h"
 #include "recombination/model/igor.h"
-
-enum { ROWS_SHOWN = 4 };
 
 static const double SUM_TOLERANCE = 1e-3;
 
 typedef struct {
     size_t count;
-    size_t first[ROWS_SHOWN];
+    size_t first[NAMES_SHOWN];
 } row_list;
 
 static void add_row(row_list *rows, size_t row) {
-    if (rows->count < ROWS_SHOWN)
+    if (rows->count < NAMES_SHOWN)
         rows->first[rows->count] = row;
     rows->count++;
 }
@@ -24,14 +23,14 @@ static void log_rows(const vf_call *call, const char *path, const model *m, even
     if (rows->count == 0)
         return;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(rows->count, ROWS_SHOWN); i++) {
+    for (size_t i = 0; i < MIN(rows->count, NAMES_SHOWN); i++) {
         g_autofree char *name = model_row_name(m, which, rows->first[i]);
         if (*name)
             g_string_append_printf(names, "%s%s", i == 0 ? ": " : ", ", g_strchomp(name));
     }
     vf_log(call, "%s: %s has %zu %s %s%s%s", path, igor_event_of(which, model_has_d(m))->nickname,
            rows->count, rows->count == 1 ? "row" : "rows", fault, names->str,
-           rows->count > ROWS_SHOWN ? " ..." : "");
+           rows->count > NAMES_SHOWN ? " ..." : "");
 }
 
 /* IGoR writes six digits and normalises each row as it loads; OLGA only the chains' rows. */
