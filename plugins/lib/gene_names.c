@@ -41,8 +41,8 @@ static vf_text pick_word(vf_text call) {
         if (first.size == 0)
             first = word;
     }
-    vf_text second;
-    return vf_text_split(&call, '|', &second) && vf_text_split(&call, '|', &second) && call.data
+    vf_text accession, second;
+    return vf_text_split(&call, '|', &accession) && vf_text_split(&call, '|', &second) && call.data
                ? vf_text_trim(second)
                : first;
 }

@@ -69,8 +69,8 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
     g_autoptr(estimator) maximise = estimator_new(m);
     estimator_lift_zeros(maximise);
     g_auto(engine_team) team = team_start(call, m);
-    expectation step = {call, reads,     &team, counts_width(m), chunk_rows(reads->count),
-                        1,    impossible};
+    expectation step = {call, reads, &team, counts_width(m), chunk_rows(reads->count), 1, NULL};
+    step.impossible = impossible;
     const size_t chunks = vf_chunks(reads->count, step.chunk_rows);
     g_autofree double *counts = g_new(double, step.width + 1);
     const double *totals = counts + m->size;

@@ -92,7 +92,7 @@ static bool run(vf_call *call, vf_error *error) {
                         !optional_column(reads, "duplicate_count", VF_INT, &weights, error)))
         return false;
     em_reads chosen = {.alignments = alignments, .weights = weights};
-    g_autofree uint8_t *statuses = g_malloc(vf_table_rows(reads) + 1);
+    g_autofree uint8_t *statuses = g_malloc0(vf_table_rows(reads) + 1);
     g_autoptr(GArray) rows = choose_rows(reads, m, &chosen, weight, statuses);
     chosen.rows = (const uint32_t *)rows->data;
     chosen.count = rows->len;
