@@ -4,6 +4,7 @@
 #include <vdjflow/parallel.h>
 
 #include "lib/columns.h"
+#include "recombination/infer/support.h"
 #include "recombination/lib/estimate.h"
 #include "recombination/lib/workers.h"
 
@@ -64,12 +65,12 @@ static size_t chunk_rows(size_t reads) {
 }
 
 vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_options *options,
-                 bool *impossible) {
+                 bool *impossible, vf_table **support) {
     g_autoptr(estimator) maximise = estimator_new(m);
     estimator_lift_zeros(maximise);
     g_auto(engine_team) team = team_start(call, m);
-    expectation step = {call, reads,     &team, counts_width(m), chunk_rows(reads->count),
-                        1,    impossible};
+    expectation step = {call, reads, &team, counts_width(m), chunk_rows(reads->count), 1, NULL};
+    step.impossible = impossible;
     const size_t chunks = vf_chunks(reads->count, step.chunk_rows);
     g_autofree double *counts = g_new(double, step.width + 1);
     const double *totals = counts + m->size;
@@ -99,5 +100,6 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
     }
     if (counts[step.width] > 0)
         share_impossible(&step, chunks);
+    *support = support_table(m, counts);
     return fit;
 }

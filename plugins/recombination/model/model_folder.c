@@ -1,10 +1,10 @@
 #include "recombination/model/model_folder.h"
 
-#include <math.h>
-
 #include "recombination/lib/model_table.h"
 #include "recombination/model/anchors.h"
+#include "recombination/model/germline_report.h"
 #include "recombination/model/igor.h"
+#include "recombination/model/row_sums.h"
 
 static const char *const FACTS_FILE = "vdjflow.tsv";
 
@@ -34,26 +34,8 @@ static char *find_marginals(const char *folder, const char *parms_name) {
     return first_file(folder, (const char *const[]){named, bare, NULL}, NULL);
 }
 
-/* IGoR writes six digits and normalises each row as it loads; OLGA only the chains' rows. */
-static void normalise(const vf_call *call, const char *path, model *m, bool exact) {
-    for (event which = 0; which < EVENT_COUNT; which++) {
-        const size_t width = (size_t)m->shapes[which].width;
-        size_t off = 0;
-        for (size_t row = 0; row < m->shapes[which].rows; row++) {
-            double *p = model_row(m, which, row);
-            const double sum = row_sum(p, width);
-            const bool wrong = sum > 0 && fabs(sum - 1) > 1e-3;
-            off += wrong;
-            if (wrong || (!exact && (m->rules == RULES_IGOR || which >= EVENT_VD_CHAIN)))
-                row_normalise(p, width);
-        }
-        if (off > 0)
-            vf_log(call, "%s: %zu rows of %s did not sum to 1, and are rescaled", path, off,
-                   igor_event_of(which, model_has_d(m))->nickname);
-    }
-}
-
-static bool load_anchors(const char *folder, model *m, segment part, vf_error *error) {
+static bool load_anchors(const vf_call *call, const char *folder, model *m, segment part,
+                         vf_error *error) {
     static const char *const places[] = {".", "ref_genome", "../ref_genome", "../../ref_genome",
                                          NULL};
     g_autofree char *name = g_strdup_printf("%c_gene_CDR3_anchors.csv", "VDJ"[part]);
@@ -61,17 +43,25 @@ static bool load_anchors(const char *folder, model *m, segment part, vf_error *e
     vf_auto(vf_file) file = path ? vf_file_read(path, error) : NULL;
     if (path && !(file && igor_read_anchors(file, m, part, error)))
         return false;
+    g_autoptr(GString) names = g_string_new(NULL);
+    int derived = 0;
     for (int i = 0; i < model_count(m, part); i++) {
         allele *gene = &g_array_index(m->alleles[part], allele, i);
         const bool listed = gene->anchor != NO_ANCHOR;
         if (!listed)
             gene->anchor = anchor_by_motif(gene->sequence, part);
+        if (!listed && gene->anchor != NO_ANCHOR && derived++ < NAMES_SHOWN)
+            g_string_append_printf(names, " %s", gene->name);
         /* OLGA does not use an allele that its file leaves out. */
         if (!listed && path && m->rules == RULES_OLGA)
             gene->function = "unlisted";
         else if (!*gene->function && gene->anchor != NO_ANCHOR)
             gene->function = "F";
     }
+    if (path && derived > 0)
+        vf_log(call, "%s lacks the anchors of %d (%s):%s%s", name, derived,
+               m->rules == RULES_OLGA ? "unusable under OLGA's rules" : "found by their motif",
+               names->str, derived > NAMES_SHOWN ? " ..." : "");
     return true;
 }
 
@@ -104,7 +94,7 @@ model *folder_load(const vf_call *call, const char *parms, const model_rules *ru
         vf_auto(vf_file) file = vf_file_read(marginals, error);
         if (!file || !igor_read_marginals(file, &layout, m, error))
             return NULL;
-        normalise(call, marginals, m, *saved != NULL);
+        rows_normalise(call, marginals, m, *saved != NULL);
     } else if (layout.hypermutation) {
         vf_log(call, "%s has no marginals, so its events are flat", parms);
         model_make_flat(m);
@@ -115,7 +105,8 @@ model *folder_load(const vf_call *call, const char *parms, const model_rules *ru
     if (layout.hypermutation)
         vf_log(call, "%s: only the overall rate of its hypermutation model is used", parms);
     model_apply_rules(m);
-    return load_anchors(folder, m, SEGMENT_V, error) && load_anchors(folder, m, SEGMENT_J, error)
+    return load_anchors(call, folder, m, SEGMENT_V, error) &&
+                   load_anchors(call, folder, m, SEGMENT_J, error)
                ? g_steal_pointer(&m)
                : NULL;
 }
