@@ -108,7 +108,6 @@ def test_igor_40_reads_score_alike_whole_and_in_quarters_in_little_memory(toy):
     assert peak < 2 * quarters[0][1]
 
 
-@pytest.mark.xfail(strict=True, reason="engine_read_pgen() rounds through a running total")
 def test_igor_40_pgen_read_does_not_depend_on_the_rows_before(toy):
     reads = drawn(toy, 400)
     assert score_with_peak(toy, reads)[0][300:] == score_with_peak(toy, reads[300:])[0]

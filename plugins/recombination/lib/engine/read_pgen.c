@@ -87,9 +87,9 @@ static void add_runs(const engine_worker *w, GArray *outcomes) {
 
 double engine_read_pgen(engine_worker *w, double *counts) {
     const model *m = w->e->m;
-    const double before = counts[m->size + TOTAL_TEMPLATED];
+    counts[m->size + TOTAL_TEMPLATED] = 0;
     engine_count(w, 1, counts);
-    double templated = counts[m->size + TOTAL_TEMPLATED] - before;
+    double templated = counts[m->size + TOTAL_TEMPLATED];
     for (const segment_run *run = w->runs; run < w->runs + w->run_count; run++)
         for (int lane = 0; lane < FLOAT_LANES; lane++)
             templated += (double)run->posteriors[lane] * (run->end + lane - run->start);
