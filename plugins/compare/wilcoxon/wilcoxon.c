@@ -69,6 +69,10 @@ static void grouping_clear(grouping *all) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(grouping, grouping_clear)
 
+static const char *group_column(const vf_call *call) {
+    return vf_has(call, "group") ? vf_string(call, "group") : "cohort";
+}
+
 static const char *subject_column(const grouping *all) {
     return vf_has(all->call, "subject")              ? vf_string(all->call, "subject")
            : vf_table_find(all->table, "subject_id") ? "subject_id"
@@ -88,7 +92,7 @@ static bool number_rows(grouping *all, vf_error *error) {
         if (!add_column(all, columns, vf_string_at(all->call, "by", i), error))
             return false;
     for (level at = 0; at < LEVELS; at++) {
-        const char *name = at == BY_GROUP     ? vf_string(all->call, "group")
+        const char *name = at == BY_GROUP     ? group_column(all->call)
                            : at == BY_SUBJECT ? subject_column(all)
                                               : NULL;
         if (name && !add_column(all, columns, name, error))
@@ -112,7 +116,7 @@ static void free_values(void *values) { g_array_unref(values); }
 
 /* For each group, the means of its subjects. */
 static GPtrArray *subject_means(const grouping *all, const char *name, const vf_column *values) {
-    const vf_column *groups = vf_table_find(all->table, vf_string(all->call, "group"));
+    const vf_column *groups = vf_table_find(all->table, group_column(all->call));
     g_autofree double *sums = g_new0(double, 2 * all->counts[BY_SUBJECT] + 1);
     double *counts = sums + all->counts[BY_SUBJECT];
     size_t missing = 0;
@@ -155,8 +159,8 @@ static bool test_column(const grouping *all, const char *name, GPtrArray *rows, 
             copy_cell(row, vf_string_at(all->call, "by", i), all, vf_string_at(all->call, "by", i),
                       a_row);
         vf_add_string(vf_table_add(row, "value", VF_TEXT), name);
-        copy_cell(row, "a_group", all, vf_string(all->call, "group"), a_row);
-        copy_cell(row, "b_group", all, vf_string(all->call, "group"), b_row);
+        copy_cell(row, "a_group", all, group_column(all->call), a_row);
+        copy_cell(row, "b_group", all, group_column(all->call), b_row);
         add_test(row, a, b);
         g_ptr_array_add(rows, row);
     }
@@ -166,14 +170,17 @@ static bool test_column(const grouping *all, const char *name, GPtrArray *rows, 
 static bool run(vf_call *call, vf_error *error) {
     g_auto(grouping) all = {call, vf_input(call, "table")};
     g_autoptr(GPtrArray) rows = table_list_new();
+    if (!vf_has(call, "group") && !vf_table_find(all.table, group_column(call))) {
+        vf_log(call, "there is no cohort column and 'group' is not set, so there is no test");
+        return true;
+    }
     if (!number_rows(&all, error))
         return false;
     for (size_t i = 0; i < vf_count(call, "value"); i++)
         if (!test_column(&all, vf_string_at(call, "value", i), rows, error))
             return false;
     if (rows->len == 0) {
-        vf_log(call, "no two groups of '%s' have values, so there is no test",
-               vf_string(call, "group"));
+        vf_log(call, "no two groups of '%s' have values, so there is no test", group_column(call));
         return true;
     }
     vf_table *tests = vf_table_concat((const vf_table *const *)rows->pdata, rows->len);
@@ -197,7 +204,8 @@ const vf_plugin vdjflow_plugin = {
         (const vf_setting[]){
             {"value", VF_SETTING_STRING, .required = true, .list = true,
              .help = "the columns to compare"},
-            {"group", VF_SETTING_STRING, "cohort", .help = "the column of groups"},
+            {"group", VF_SETTING_STRING,
+             .help = "the column of groups; by default cohort, if there is one"},
             {"subject", VF_SETTING_STRING,
              .help =
                  "a subject's rows are averaged; by default subject_id, or sample_id, or each row"},

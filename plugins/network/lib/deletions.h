@@ -6,6 +6,8 @@
 
 #include "network/lib/strings.h"
 
+enum { MAX_DELETIONS = 2 };
+
 /* How many hashes the search would make. */
 double deletions_work(const string_set *set, int limit);
 

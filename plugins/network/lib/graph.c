@@ -71,9 +71,16 @@ static uint32_t *resolve_ends(const vf_table *nodes, const vf_table *edges, vf_e
     while (ids && plain < count && vf_get_int(ids, plain) == (int64_t)plain)
         plain++;
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
-    for (size_t row = plain; ids && row < count; row++)
-        g_hash_table_insert(rows, GSIZE_TO_POINTER(vf_get_int(ids, row)),
-                            GSIZE_TO_POINTER(row + 1));
+    char place[1024];
+    for (size_t row = plain; ids && row < count; row++) {
+        const int64_t id = vf_get_int(ids, row);
+        if ((id >= 0 && (size_t)id < plain) ||
+            !g_hash_table_insert(rows, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(row + 1))) {
+            vf_error_set(error, "%s: an earlier row has this node's number",
+                         vf_table_locate(nodes, row, place, sizeof place));
+            return NULL;
+        }
+    }
     g_autofree uint32_t *ends = ids ? g_new(uint32_t, 2 * links + 1) : NULL;
     for (size_t side = 0; ends && side < 2; side++) {
         vf_auto(vf_column) column =
@@ -86,7 +93,6 @@ static uint32_t *resolve_ends(const vf_table *nodes, const vf_table *edges, vf_e
                 id >= 0 && (size_t)id < plain
                     ? (size_t)id + 1
                     : GPOINTER_TO_SIZE(g_hash_table_lookup(rows, GSIZE_TO_POINTER(id)));
-            char place[1024];
             if (row == 0 || vf_is_null(column, link)) {
                 vf_error_set(error, "%s: this edge names a node that 'nodes' lacks",
                              vf_table_locate(edges, link, place, sizeof place));

@@ -11,6 +11,9 @@
 
 enum { BYTES_PER_EDGE = 32, HITS_AT_THE_LIMIT = 100, MOST_SAMPLED_PAIRS = 20000000 };
 
+typedef enum { SEARCH_AUTO, SEARCH_HASHING, SEARCH_SWEEP } search_choice;
+static const char *const SEARCHES[] = {"auto", "hashing", "sweep", NULL};
+
 /* One hash takes about as long as the sweep does over this many pairs. */
 static const double PAIRS_PER_HASH = 250;
 
@@ -51,14 +54,27 @@ static bool check_memory(const vf_call *call, const node_set *nodes, int limit, 
                    edges, edges * BYTES_PER_EDGE / 1e9, bytes / 1e9);
 }
 
+static bool prefers_hashing(const vf_call *call, const node_set *nodes, int limit) {
+    const search_choice choice = (search_choice)vf_choice(call, "search");
+    if (choice != SEARCH_AUTO)
+        return choice == SEARCH_HASHING;
+    return limit <= MAX_DELETIONS && deletions_work(&nodes->strings, limit) * PAIRS_PER_HASH <
+                                         sweep_pairs(&nodes->strings, nodes->kind, limit);
+}
+
+static bool check(const vf_call *call, vf_error *error) {
+    if (vf_choice(call, "search") == SEARCH_HASHING && vf_int(call, "max_distance") > MAX_DELETIONS)
+        return vf_fail(error, "hashing goes up to distance %d", MAX_DELETIONS);
+    return nodes_check(call, error);
+}
+
 static bool run(vf_call *call, vf_error *error) {
     const int limit = (int)vf_int(call, "max_distance");
     g_auto(node_set) nodes = {0};
     if (!nodes_make(&nodes, call, error) || !check_memory(call, &nodes, limit, error))
         return false;
     const string_set *set = &nodes.strings;
-    const bool hashing = limit <= 2 && deletions_work(set, limit) * PAIRS_PER_HASH <
-                                           sweep_pairs(set, nodes.kind, limit);
+    const bool hashing = prefers_hashing(call, &nodes, limit);
     g_autoptr(GPtrArray) found = table_list_new();
     if (!(hashing ? deletions_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
         return false;
@@ -89,10 +105,12 @@ const vf_plugin vdjflow_plugin = {
             NODE_SETTINGS,
             {"max_memory", VF_SETTING_FLOAT, .min = 1e-6, .max = 1e6,
              .help = "GB that the edges may take; by default, the machine's memory"},
+            {"search", VF_SETTING_CHOICE, "auto", .choices = SEARCHES,
+             .help = "the algorithm; all give the same edges, and auto expects to be fastest"},
             {0}},
     .kinds = (const vf_kind[]){{"nodes", (const char *const[]){"node", NULL}},
                                {"edges", (const char *const[]){"source", "target", NULL}},
                                {0}},
-    .check = nodes_check,
+    .check = check,
     .run = run,
 };
