@@ -175,20 +175,3 @@ void sweep_degrees(const vf_call *call, const string_set *set, metric kind, int 
         for (size_t d = 0; d < width; d++)
             vf_add_int(columns[d], (int64_t)degrees[places[string] * width + d]);
 }
-
-double sweep_pairs(const string_set *set, metric kind, int limit) {
-    g_autofree double *lengths = g_new0(double, 2 * (set->longest + 1));
-    g_autofree double *strata = g_new0(double, set->strata ? set->count + 1 : 1);
-    const double count = (double)set->count;
-    double pairs = 0, together = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        lengths[2 * string_length(set, i) + (i >= set->split)]++;
-        together += 2 * strata[string_stratum(set, i)]++ + 1;
-    }
-    const int reach = kind == METRIC_HAMMING ? 0 : limit;
-    for (ptrdiff_t a = 0; a <= set->longest; a++)
-        for (ptrdiff_t b = MAX(0, a - reach); b <= MIN(set->longest, a + reach); b++)
-            pairs +=
-                (set->split > 0 ? lengths[2 * a] : lengths[2 * a + 1] / 2) * lengths[2 * b + 1];
-    return count > 0 ? pairs * together / (count * count) : 0;
-}

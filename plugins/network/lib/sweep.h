@@ -6,9 +6,6 @@
 
 #include "network/lib/strings.h"
 
-/* How many pairs have lengths close enough to need a look. */
-double sweep_pairs(const string_set *set, metric kind, int limit);
-
 /* Adds tables of packed edges to `found`, each edge once. */
 bool sweep_edges(const vf_call *call, const string_set *set, metric kind, int limit,
                  GPtrArray *found, vf_error *error);

@@ -45,9 +45,12 @@ static void sort_bin(void *context, vf_item item) {
         }
     }
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (kept == 0 || from[i] != home[kept - 1])
-            home[kept++] = from[i];
+    for (uint64_t i = 0, last = UINT64_MAX; i < count; i++) {
+        const bool repeat = (from[i] ^ last) >> EDGE_TARGET_SHIFT == 0;
+        last = repeat ? MIN(last, from[i]) : from[i];
+        kept += !repeat;
+        home[kept - 1] = last;
+    }
     all->sizes[item.index] = kept;
 }
 

@@ -4,18 +4,15 @@
 #include <vdjflow/vdjflow.h>
 
 #include "lib/columns.h"
-#include "network/lib/deletions.h"
 #include "network/lib/nodes.h"
 #include "network/lib/sweep.h"
+#include "network/lib/wildcards.h"
 #include "network/network/edge_list.h"
 
 enum { BYTES_PER_EDGE = 32, HITS_AT_THE_LIMIT = 100, MOST_SAMPLED_PAIRS = 20000000 };
 
 typedef enum { SEARCH_AUTO, SEARCH_HASHING, SEARCH_SWEEP } search_choice;
 static const char *const SEARCHES[] = {"auto", "hashing", "sweep", NULL};
-
-/* One hash takes about as long as the sweep does over this many pairs. */
-static const double PAIRS_PER_HASH = 250;
 
 /* The machine's memory, or the control group's share of it. */
 static double memory_bytes(void) {
@@ -54,17 +51,9 @@ static bool check_memory(const vf_call *call, const node_set *nodes, int limit, 
                    edges, edges * BYTES_PER_EDGE / 1e9, bytes / 1e9);
 }
 
-static bool prefers_hashing(const vf_call *call, const node_set *nodes, int limit) {
-    const search_choice choice = (search_choice)vf_choice(call, "search");
-    if (choice != SEARCH_AUTO)
-        return choice == SEARCH_HASHING;
-    return limit <= MAX_DELETIONS && deletions_work(&nodes->strings, limit) * PAIRS_PER_HASH <
-                                         sweep_pairs(&nodes->strings, nodes->kind, limit);
-}
-
 static bool check(const vf_call *call, vf_error *error) {
-    if (vf_choice(call, "search") == SEARCH_HASHING && vf_int(call, "max_distance") > MAX_DELETIONS)
-        return vf_fail(error, "hashing goes up to distance %d", MAX_DELETIONS);
+    if (vf_choice(call, "search") == SEARCH_HASHING && vf_int(call, "max_distance") > MAX_WILDCARDS)
+        return vf_fail(error, "hashing goes up to distance %d", MAX_WILDCARDS);
     return nodes_check(call, error);
 }
 
@@ -74,9 +63,9 @@ static bool run(vf_call *call, vf_error *error) {
     if (!nodes_make(&nodes, call, error) || !check_memory(call, &nodes, limit, error))
         return false;
     const string_set *set = &nodes.strings;
-    const bool hashing = prefers_hashing(call, &nodes, limit);
+    const bool hashing = limit <= MAX_WILDCARDS && vf_choice(call, "search") != SEARCH_SWEEP;
     g_autoptr(GPtrArray) found = table_list_new();
-    if (!(hashing ? deletions_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
+    if (!(hashing ? wildcards_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
         return false;
     g_autofree int64_t *degrees = g_new0(int64_t, set->count + 1);
     vf_publish(call, "edges",
@@ -106,7 +95,8 @@ const vf_plugin vdjflow_plugin = {
             {"max_memory", VF_SETTING_FLOAT, .min = 1e-6, .max = 1e6,
              .help = "GB that the edges may take; by default, the machine's memory"},
             {"search", VF_SETTING_CHOICE, "auto", .choices = SEARCHES,
-             .help = "the algorithm; all give the same edges, and auto expects to be fastest"},
+             .help =
+                 "both give the same edges; auto is hashing up to distance 2, and sweep beyond"},
             {0}},
     .kinds = (const vf_kind[]){{"nodes", (const char *const[]){"node", NULL}},
                                {"edges", (const char *const[]){"source", "target", NULL}},

@@ -1,0 +1,293 @@
+/* An alignment with k edits is a pattern that both strings match: k wildcards, each filled by one
+ * symbol or by none, among symbols that they share. So each k and each width of pattern is a search
+ * of its own. For Hamming distance no wildcard is left empty.
+ *
+ * The wildcards' places are found by halving the zones that hold them. What falls outside the zones
+ * is added to each string's hash, and a string whose hash is then alone drops out. Most do so while
+ * the zones are still wide, long before every place has been tried. */
+#include "network/lib/wildcards.h"
+
+#include <stdatomic.h>
+#include <vdjflow/vdjflow.h>
+
+#include "lib/scratch.h"
+
+enum { MOST_LEVELS = 32, SLOTS_PER_ENTRY = 8, NO_SYMBOL = 0xFF, WORD = sizeof(uint64_t) };
+G_STATIC_ASSERT(MAX_STRING_LENGTH < 1 << (MOST_LEVELS / MAX_WILDCARDS - 2));
+G_STATIC_ASSERT((int)MAX_SYMBOLS <= (int)NO_SYMBOL);
+
+static const uint64_t MIXER = 0x9E3779B97F4A7C15U;
+
+/* Sets of wildcards. */
+enum { FIRST = 1, SECOND = 2, BOTH = FIRST | SECOND };
+
+typedef struct {
+    int wildcards, width;
+    vf_range strings; /* in `order` */
+} task;
+
+/* `who` is a place among the task's strings, times four, plus the wildcards that it leaves empty.
+ */
+typedef struct {
+    uint32_t hash, who;
+} entry;
+
+typedef struct {
+    entry *items;
+    size_t count;
+} entries;
+
+/* Places begin .. end - 1 of the pattern. */
+typedef struct {
+    int begin, end;
+} zone;
+
+/* A zone for each wildcard; the two are the same or apart. With one wildcard the second is empty.
+ */
+typedef struct {
+    zone of[MAX_WILDCARDS];
+} zones;
+
+typedef struct {
+    scratch codes, filter, heads, members, levels[MOST_LEVELS];
+} room;
+
+typedef struct {
+    const vf_call *call;
+    const string_set *set;
+    const uint32_t *order; /* the strings by length */
+    GArray *tasks;
+    room *rooms; /* for each worker */
+    atomic_size_t done;
+} search;
+
+typedef struct {
+    const string_set *set;
+    const uint32_t *strings;
+    const uint8_t *codes; /* `width` for each string */
+    int wildcards, width;
+    room *room;
+    vf_column *edges;
+} matcher;
+
+/* Where a place of the pattern is in a string, given the wildcards that come before it. */
+static inline const uint8_t *codes_at(const matcher *match, uint32_t who, int place,
+                                      unsigned before) {
+    const uint32_t empty = who & before;
+    return match->codes + (size_t)(who / 4) * (size_t)match->width + place - (empty - empty / 2);
+}
+
+static inline uint32_t hash_codes(uint32_t hash, const uint8_t *codes, int count) {
+    for (; count > 0; count -= WORD, codes += WORD) {
+        uint64_t word = 0;
+        memcpy(&word, codes, WORD);
+        word = GUINT64_FROM_LE(word) & UINT64_MAX >> 8 * (WORD - MIN(count, WORD));
+        hash = (uint32_t)((word + ((uint64_t)hash << 13)) * MIXER >> 32);
+    }
+    return hash;
+}
+
+/* Adds a part of the pattern to the hashes, and keeps the entries that may share theirs. A slot of
+ * the filter is two bits: seen, and seen again. */
+static entries reveal(const matcher *shared, entries from, zone part, unsigned before, int level) {
+    const matcher match = *shared;
+    const size_t words = from.count * SLOTS_PER_ENTRY / 32 + 1;
+    uint64_t *filter = memset(scratch_reserve(&match.room->filter, words * WORD), 0, words * WORD);
+    entries to = {scratch_reserve(&match.room->levels[level], from.count * sizeof(entry)), 0};
+    for (size_t i = 0; i < from.count; i++) {
+        const entry one = from.items[i];
+        const uint32_t hash = hash_codes(one.hash, codes_at(&match, one.who, part.begin, before),
+                                         part.end - part.begin);
+        const uint64_t seen = (uint64_t)1 << hash % 32 * 2;
+        uint64_t *word = &filter[(uint64_t)hash * words >> 32];
+        *word |= seen | (*word & seen) << 1;
+        to.items[i] = (entry){hash, one.who};
+    }
+    for (size_t i = 0; i < from.count; i++) {
+        const entry one = to.items[i];
+        to.items[to.count] = one;
+        to.count += filter[(uint64_t)one.hash * words >> 32] >> one.hash % 32 * 2 >> 1 & 1;
+    }
+    return to;
+}
+
+/* Once the zones part, a string that leaves one wildcard empty can leave either. */
+static entries both_ways(const matcher *match, entries from, int level) {
+    entries to = {scratch_reserve(&match->room->levels[level], 2 * from.count * sizeof(entry)), 0};
+    for (size_t i = 0; i < from.count; i++) {
+        const entry one = to.items[to.count++] = from.items[i];
+        if (one.who % 4 == FIRST)
+            to.items[to.count++] = (entry){one.hash, one.who ^ BOTH};
+    }
+    return to;
+}
+
+static inline bool same_part(const matcher *match, uint32_t a, uint32_t b, zone part,
+                             unsigned before) {
+    const int count = part.end - part.begin;
+    return common_prefix(codes_at(match, a, part.begin, before),
+                         codes_at(match, b, part.begin, before), count) == count;
+}
+
+static bool same_pattern(const matcher *match, entry a, entry b, const zones *at) {
+    return a.hash == b.hash && same_part(match, a.who, b.who, (zone){0, at->of[0].begin}, 0) &&
+           same_part(match, a.who, b.who, (zone){at->of[0].end, at->of[1].begin}, FIRST) &&
+           same_part(match, a.who, b.who, (zone){at->of[1].end, match->width}, BOTH);
+}
+
+static inline uint8_t fill_of(const matcher *match, uint32_t who, const zones *at,
+                              unsigned wildcard) {
+    return who & wildcard ? NO_SYMBOL
+                          : *codes_at(match, who, at->of[wildcard / 2].begin, wildcard - 1);
+}
+
+/* An entry in the list of those that match one pattern. */
+typedef struct {
+    uint32_t string, next; /* `next` counts from 1 */
+    uint8_t fills[MAX_WILDCARDS];
+} member;
+
+/* Strings that fill a wildcard alike are left to the search with one wildcard fewer. Equal strings,
+ * one from each of two sets, have no such search. */
+static void link_member(const matcher *match, const member *members, const member *one) {
+    for (uint32_t next = one->next; next; next = members[next - 1].next) {
+        const member *other = &members[next - 1];
+        const int edits = (one->fills[0] != other->fills[0]) + (one->fills[1] != other->fills[1]);
+        if ((edits == match->wildcards || (match->wildcards == 1 && match->set->split > 0)) &&
+            strings_comparable(match->set, one->string, other->string))
+            vf_add_int(match->edges, edge_pack(one->string, other->string, edits));
+    }
+}
+
+static void match_patterns(const matcher *match, entries all, const zones *at) {
+    const size_t slots = 3 * all.count, bytes = slots * sizeof(uint32_t);
+    uint32_t *heads = memset(scratch_reserve(&match->room->heads, bytes), 0, bytes);
+    member *members = scratch_reserve(&match->room->members, all.count * sizeof *members);
+    for (uint32_t i = 0; i < all.count; i++) {
+        const entry one = all.items[i];
+        size_t slot = (uint64_t)(one.hash * (uint32_t)MIXER) * slots >> 32;
+        while (heads[slot] && !same_pattern(match, all.items[heads[slot] - 1], one, at))
+            slot = slot + 1 < slots ? slot + 1 : 0;
+        members[i] = (member){match->strings[one.who / 4],
+                              heads[slot],
+                              {fill_of(match, one.who, at, FIRST),
+                               match->wildcards > 1 ? fill_of(match, one.who, at, SECOND) : 0}};
+        heads[slot] = i + 1;
+        link_member(match, members, &members[i]);
+    }
+}
+
+static int zone_size(zone z) { return z.end - z.begin; }
+
+static void narrow(const matcher *match, entries all, zones at, int level) {
+    const bool together = at.of[0].begin == at.of[1].begin;
+    const int w = zone_size(at.of[1]) > zone_size(at.of[0]);
+    const zone whole = at.of[w];
+    if (all.count < 2)
+        return;
+    if (zone_size(whole) == 1) {
+        match_patterns(match, all, &at);
+        return;
+    }
+    const int middle = (whole.begin + whole.end) / 2;
+    const zone halves[] = {{whole.begin, middle}, {middle, whole.end}};
+    const unsigned before = w ? FIRST : 0, through = together || w ? BOTH : FIRST;
+    for (int half = 0; half < 2; half++) {
+        zones next = at;
+        next.of[w] = next.of[w + together] = halves[half];
+        if (zone_size(halves[half]) > together)
+            narrow(match, reveal(match, all, halves[!half], half ? before : through, level), next,
+                   level + 1);
+    }
+    if (together)
+        narrow(match, both_ways(match, all, level), (zones){{halves[0], halves[1]}}, level + 1);
+}
+
+static vf_table *run_task(void *context, vf_item item, vf_error *error) {
+    (void)error;
+    search *find = context;
+    const string_set *set = find->set;
+    const task *own = &g_array_index(find->tasks, task, item.index);
+    const size_t count = own->strings.end - own->strings.begin, width = (size_t)own->width;
+    const uint32_t *strings = find->order + own->strings.begin;
+    room *space = &find->rooms[item.worker];
+    uint8_t *codes = scratch_reserve(&space->codes, count * width + WORD);
+    const entries all = {scratch_reserve(&space->levels[0], count * sizeof(entry)), count};
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&set->starts[strings[MIN(i + 32, count - 1)]]);
+        __builtin_prefetch(string_codes(set, strings[MIN(i + 16, count - 1)]));
+        const int length = string_length(set, strings[i]);
+        for (int at = 0; at < length; at += WORD)
+            memcpy(codes + i * width + at, string_codes(set, strings[i]) + at, WORD);
+        all.items[i] = (entry){string_stratum(set, strings[i]) * (uint32_t)MIXER,
+                               (uint32_t)i * 4 + (1U << (own->width - length)) - 1};
+    }
+    vf_table *table = vf_table_new();
+    const matcher match = {set,
+                           strings,
+                           codes,
+                           own->wildcards,
+                           own->width,
+                           space,
+                           vf_table_add(table, "edge", VF_INT)};
+    narrow(&match, all,
+           (zones){{{0, own->width}, {own->wildcards > 1 ? 0 : own->width, own->width}}}, 1);
+    vf_progress(find->call, "searching", ++find->done, find->tasks->len);
+    return table;
+}
+
+/* Leaves in ends[length] where the strings of that length end in `order`. */
+static void sort_by_length(const string_set *set, uint32_t *order, size_t *ends) {
+    for (size_t i = 0; i < set->count; i++)
+        ends[string_length(set, i) + 1]++;
+    for (int length = 1; length <= set->longest + 1; length++)
+        ends[length] += ends[length - 1];
+    for (uint32_t i = 0; i < set->count; i++)
+        order[ends[string_length(set, i)]++] = i;
+}
+
+static int larger_first(const void *left, const void *right) {
+    const task *a = left, *b = right;
+    const size_t sizes[] = {a->strings.end - a->strings.begin, b->strings.end - b->strings.begin};
+    return a->wildcards != b->wildcards ? b->wildcards - a->wildcards
+                                        : (sizes[0] < sizes[1]) - (sizes[0] > sizes[1]);
+}
+
+/* An insertion and a deletion make a pattern one wider than its strings. */
+static GArray *list_tasks(const size_t *ends, int longest, metric kind, int limit) {
+    GArray *tasks = g_array_new(FALSE, FALSE, sizeof(task));
+    for (int wildcards = 1; wildcards <= limit; wildcards++) {
+        for (int width = wildcards; width < longest + wildcards; width++) {
+            const int shortest = kind == METRIC_HAMMING ? width : width - wildcards;
+            const task one = {wildcards, width, {ends[MAX(0, shortest - 1)], ends[width]}};
+            if (one.strings.end - one.strings.begin > 1)
+                g_array_append_val(tasks, one);
+        }
+    }
+    g_array_sort(tasks, larger_first);
+    return tasks;
+}
+
+static void room_clear(room *space) {
+    g_aligned_free(space->codes.data);
+    g_aligned_free(space->filter.data);
+    g_aligned_free(space->heads.data);
+    g_aligned_free(space->members.data);
+    for (int level = 0; level < MOST_LEVELS; level++)
+        g_aligned_free(space->levels[level].data);
+}
+
+bool wildcards_search(const vf_call *call, const string_set *set, metric kind, int limit,
+                      GPtrArray *found, vf_error *error) {
+    g_autofree uint32_t *order = g_new(uint32_t, set->count + 1);
+    g_autofree size_t *ends = g_new0(size_t, set->longest + 2);
+    sort_by_length(set, order, ends);
+    g_autoptr(GArray) tasks = list_tasks(ends, set->longest, kind, limit);
+    g_autofree room *rooms = g_new0(room, vf_workers(call));
+    search find = {call, set, order, tasks, rooms};
+    g_ptr_array_set_size(found, (gint)tasks->len);
+    const bool ok = vf_map(call, tasks->len, run_task, &find, (vf_table **)found->pdata, error);
+    for (size_t worker = 0; worker < vf_workers(call); worker++)
+        room_clear(&rooms[worker]);
+    return ok;
+}
