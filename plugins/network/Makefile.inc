@@ -2,7 +2,7 @@ SEARCH_LIBS = plugins/libsearch.la $(PLUGIN_LIBS)
 
 noinst_LTLIBRARIES += plugins/libsearch.la
 plugins_libsearch_la_SOURCES = %D%/lib/wildcards.c %D%/lib/wildcards.h %D%/lib/nodes.c \
-	%D%/lib/nodes.h %D%/lib/strings.c %D%/lib/strings.h %D%/lib/sweep.c %D%/lib/sweep.h \
+	%D%/lib/nodes.h %D%/lib/pages.h %D%/lib/strings.c %D%/lib/strings.h %D%/lib/sweep.c %D%/lib/sweep.h \
 	%D%/lib/sweep_kernel.c %D%/lib/sweep_kernel.h
 
 if X86_64

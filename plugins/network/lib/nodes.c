@@ -7,6 +7,7 @@
 #include "lib/gene_names.h"
 #include "lib/loci.h"
 #include "lib/tally.h"
+#include "network/lib/pages.h"
 
 typedef enum { SAME_V, SAME_J, SAME_LENGTH } same_choice;
 typedef enum {
@@ -98,6 +99,12 @@ static bool list_candidates(candidates *all, const vf_call *call, vf_error *erro
     return true;
 }
 
+/* `rows` must ascend, so that taking as many as there are is taking all. */
+static vf_column *take_rows(const vf_column *column, const uint32_t *rows, size_t count) {
+    return count == vf_column_rows(column) ? vf_column_ref(column)
+                                           : vf_column_take(column, rows, count);
+}
+
 /* How many samples hold each node. */
 static vf_column *count_samples(const vf_column *ids, const candidates *all,
                                 const uint32_t *numbers, size_t count) {
@@ -114,30 +121,41 @@ static vf_column *count_samples(const vf_column *ids, const candidates *all,
     return column;
 }
 
-static bool describe_nodes(node_set *nodes, const vf_call *call, const candidates *all,
-                           const uint32_t *numbers, const uint32_t *first_rows, size_t count,
-                           vf_error *error) {
+static bool sum_counts(vf_table *nodes, const candidates *all, const uint32_t *numbers,
+                       size_t count, vf_error *error) {
     vf_auto(vf_column) counts = NULL;
     if (!optional_column(all->reads, "duplicate_count", VF_INT, &counts, error))
         return false;
-    g_autofree int64_t *values = g_new(int64_t, count + 1);
-    for (size_t node = 0; node < count; node++)
-        values[node] = (int64_t)node;
-    vf_add_ints(vf_table_add(nodes->table, "node", VF_INT), values, count);
-    vf_table_set(nodes->table, vf_string(call, "column"), VF_DATA,
-                 vf_column_take(all->texts, first_rows, count));
-    memset(values, 0, count * sizeof *values);
+    if (!counts && count == all->rows->len) {
+        vf_table_set_int(nodes, "duplicate_count", VF_DATA, 1);
+        return true;
+    }
+    g_autofree int64_t *sums = large_array(count + 1, sizeof *sums);
     for (guint i = 0; i < all->rows->len; i++)
-        if (__builtin_add_overflow(values[numbers[i]],
+        if (__builtin_add_overflow(sums[numbers[i]],
                                    count_cell(counts, g_array_index(all->rows, uint32_t, i)),
-                                   &values[numbers[i]]))
+                                   &sums[numbers[i]]))
             return vf_fail(error, "duplicate_count sums to more than 64 bits hold");
-    vf_add_ints(vf_table_add(nodes->table, "duplicate_count", VF_INT), values, count);
+    vf_add_ints(vf_table_add(nodes, "duplicate_count", VF_INT), sums, count);
+    return true;
+}
+
+static bool describe_nodes(node_set *nodes, const vf_call *call, const candidates *all,
+                           const uint32_t *numbers, const uint32_t *first_rows, size_t count,
+                           vf_error *error) {
+    vf_column *ids = vf_table_add(nodes->table, "node", VF_INT);
+    vf_column_reserve(ids, count);
+    for (size_t node = 0; node < count; node++)
+        vf_add_int(ids, (int64_t)node);
+    vf_table_set(nodes->table, vf_string(call, "column"), VF_DATA,
+                 take_rows(all->texts, first_rows, count));
+    if (!sum_counts(nodes->table, all, numbers, count, error))
+        return false;
     static const char *const calls[] = {"v_call", "j_call"};
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
         if (text_column(all->reads, calls[i]))
             vf_table_set(nodes->table, calls[i], VF_DATA,
-                         vf_column_take(text_column(all->reads, calls[i]), first_rows, count));
+                         take_rows(text_column(all->reads, calls[i]), first_rows, count));
     if (vf_has(call, "pooled") && text_column(all->reads, "sample_id"))
         vf_table_set(nodes->table, "samples", VF_DATA,
                      count_samples(text_column(all->reads, "sample_id"), all, numbers, count));
@@ -151,7 +169,7 @@ static bool describe_nodes(node_set *nodes, const vf_call *call, const candidate
 
 static bool number_nodes(node_set *nodes, const vf_call *call, candidates *all, vf_error *error) {
     const size_t rows = all->rows->len;
-    vf_auto(vf_column) texts = vf_column_take(all->texts, (const uint32_t *)all->rows->data, rows);
+    vf_auto(vf_column) texts = take_rows(all->texts, (const uint32_t *)all->rows->data, rows);
     const vf_column *identity[] = {texts, all->strata ? all->strata : all->sides, all->sides};
     g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
     const size_t count =

@@ -1,21 +1,37 @@
 #include "network/lib/strings.h"
 
+#include "network/lib/pages.h"
+
+enum { UNKNOWN = 0xFF };
+
 typedef struct {
-    uint8_t ascii[128]; /* a code plus one */
+    uint8_t bytes[256]; /* the codes of ASCII symbols, or UNKNOWN */
     GHashTable *others;
     int count;
 } alphabet;
 
 static uint8_t code_of(alphabet *known, gunichar symbol) {
     if (symbol < 128) {
-        if (!known->ascii[symbol])
-            known->ascii[symbol] = (uint8_t)++known->count;
-        return known->ascii[symbol] - 1;
+        if (known->bytes[symbol] == UNKNOWN)
+            known->bytes[symbol] = (uint8_t)known->count++;
+        return known->bytes[symbol];
     }
     if (!g_hash_table_contains(known->others, GUINT_TO_POINTER(symbol)))
         g_hash_table_insert(known->others, GUINT_TO_POINTER(symbol),
                             GINT_TO_POINTER(known->count++));
     return (uint8_t)GPOINTER_TO_INT(g_hash_table_lookup(known->others, GUINT_TO_POINTER(symbol)));
+}
+
+/* Returns the number of symbols. Nearly every text is of ASCII symbols that have come before. */
+static size_t encode(alphabet *known, vf_text text, uint8_t *restrict codes) {
+    size_t count = 0;
+    for (uint8_t code;
+         count < text.size && (code = known->bytes[(uint8_t)text.data[count]]) != UNKNOWN;)
+        codes[count++] = code;
+    const char *end = text.data + text.size;
+    for (const char *at = text.data + count; at < end; at = g_utf8_next_char(at))
+        codes[count++] = code_of(known, g_utf8_get_char_validated(at, end - at));
+    return count;
 }
 
 bool strings_encode(string_set *set, const vf_column *texts, size_t *bad_row, vf_error *error) {
@@ -27,23 +43,13 @@ bool strings_encode(string_set *set, const vf_column *texts, size_t *bad_row, vf
     size_t bytes = 0, filled = 0;
     for (size_t row = 0; row < set->count; row++)
         bytes += vf_get_text(texts, row).size;
-    uint8_t *restrict codes = set->codes = g_malloc0(bytes + 2 * sizeof(uint64_t));
-    set->starts = g_new0(size_t, set->count + 1);
+    set->codes = large_array(bytes + 2 * sizeof(uint64_t), 1);
+    set->starts = large_array(set->count + 1, sizeof(size_t));
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     alphabet known = {.others = others};
+    memset(known.bytes, UNKNOWN, sizeof known.bytes);
     for (size_t row = 0; row < set->count; row++) {
-        const vf_text text = vf_get_text(texts, row);
-        for (const char *at = text.data; at < text.data + text.size;) {
-            const uint8_t byte = (uint8_t)*at;
-            if (byte < 128 && known.ascii[byte]) {
-                codes[filled++] = known.ascii[byte] - 1;
-                at++;
-            } else {
-                codes[filled++] =
-                    code_of(&known, g_utf8_get_char_validated(at, text.data + text.size - at));
-                at = g_utf8_next_char(at);
-            }
-        }
+        filled += encode(&known, vf_get_text(texts, row), set->codes + filled);
         set->starts[row + 1] = filled;
         *bad_row = row;
         if (filled - set->starts[row] > MAX_STRING_LENGTH)

@@ -11,8 +11,15 @@
 #include <vdjflow/vdjflow.h>
 
 #include "lib/scratch.h"
+#include "network/lib/pages.h"
 
-enum { MOST_LEVELS = 32, SLOTS_PER_ENTRY = 8, NO_SYMBOL = 0xFF, WORD = sizeof(uint64_t) };
+enum {
+    MOST_LEVELS = 32,
+    SLOTS_PER_ENTRY = 8,
+    BATCH = 256,
+    NO_SYMBOL = 0xFF,
+    WORD = sizeof(uint64_t)
+};
 G_STATIC_ASSERT(MAX_STRING_LENGTH < 1 << (MOST_LEVELS / MAX_WILDCARDS - 2));
 G_STATIC_ASSERT((int)MAX_SYMBOLS <= (int)NO_SYMBOL);
 
@@ -23,10 +30,10 @@ enum { FIRST = 1, SECOND = 2, BOTH = FIRST | SECOND };
 
 typedef struct {
     int wildcards, width;
-    vf_range strings; /* in `order` */
+    vf_range strings; /* in the order of lengths */
 } task;
 
-/* `who` is a place among the task's strings, times four, plus the wildcards that it leaves empty.
+/* `who` is a place in the order of lengths, times four, plus the wildcards that it leaves empty.
  */
 typedef struct {
     uint32_t hash, who;
@@ -49,13 +56,20 @@ typedef struct {
 } zones;
 
 typedef struct {
-    scratch codes, filter, heads, members, levels[MOST_LEVELS];
+    scratch filter, heads, members, levels[MOST_LEVELS];
 } room;
+
+/* The strings in order of length. */
+typedef struct {
+    uint32_t *strings;
+    uint8_t *codes;
+    size_t *ends, *code_ends; /* of each length */
+} sorted_set;
 
 typedef struct {
     const vf_call *call;
     const string_set *set;
-    const uint32_t *order; /* the strings by length */
+    sorted_set sorted;
     GArray *tasks;
     room *rooms; /* for each worker */
     atomic_size_t done;
@@ -64,51 +78,69 @@ typedef struct {
 typedef struct {
     const string_set *set;
     const uint32_t *strings;
-    const uint8_t *codes; /* `width` for each string */
+    const uint8_t *codes;
+    size_t origins[BOTH + 1], lengths[BOTH + 1]; /* by the empty wildcards; see codes_at() */
     int wildcards, width;
     room *room;
     vf_column *edges;
 } matcher;
 
+static inline unsigned count_wildcards(unsigned set) { return set - set / 2; }
+
 /* Where a place of the pattern is in a string, given the wildcards that come before it. */
 static inline const uint8_t *codes_at(const matcher *match, uint32_t who, int place,
                                       unsigned before) {
-    const uint32_t empty = who & before;
-    return match->codes + (size_t)(who / 4) * (size_t)match->width + place - (empty - empty / 2);
+    return match->codes + (match->origins[who % 4] + who / 4 * match->lengths[who % 4] +
+                           (size_t)place - count_wildcards(who & before));
 }
 
-static inline uint32_t hash_codes(uint32_t hash, const uint8_t *codes, int count) {
-    for (; count > 0; count -= WORD, codes += WORD) {
-        uint64_t word = 0;
-        memcpy(&word, codes, WORD);
-        word = GUINT64_FROM_LE(word) & UINT64_MAX >> 8 * (WORD - MIN(count, WORD));
-        hash = (uint32_t)((word + ((uint64_t)hash << 13)) * MIXER >> 32);
-    }
-    return hash;
-}
-
-/* Adds a part of the pattern to the hashes, and keeps the entries that may share theirs. A slot of
- * the filter is two bits: seen, and seen again. */
-static entries reveal(const matcher *shared, entries from, zone part, unsigned before, int level) {
+/* Adds up to a word of the pattern to the hashes. */
+static void hash_word(const matcher *shared, const entry *from, entry *to, size_t count, zone part,
+                      unsigned before) {
     const matcher match = *shared;
-    const size_t words = from.count * SLOTS_PER_ENTRY / 32 + 1;
-    uint64_t *filter = memset(scratch_reserve(&match.room->filter, words * WORD), 0, words * WORD);
-    entries to = {scratch_reserve(&match.room->levels[level], from.count * sizeof(entry)), 0};
-    for (size_t i = 0; i < from.count; i++) {
-        const entry one = from.items[i];
-        const uint32_t hash = hash_codes(one.hash, codes_at(&match, one.who, part.begin, before),
-                                         part.end - part.begin);
-        const uint64_t seen = (uint64_t)1 << hash % 32 * 2;
-        uint64_t *word = &filter[(uint64_t)hash * words >> 32];
+    const uint64_t mask = UINT64_MAX >> 8 * (WORD - MIN(part.end - part.begin, WORD));
+    for (size_t i = 0; i < count; i++) {
+        const entry one = from[i];
+        uint64_t word = 0;
+        memcpy(&word, codes_at(&match, one.who, part.begin, before), WORD);
+        word = (GUINT64_FROM_LE(word) & mask) + ((uint64_t)one.hash << 13);
+        to[i] = (entry){(uint32_t)(word * MIXER >> 32), one.who};
+    }
+}
+
+/* Drops most of the entries whose hash is alone. A slot of the filter is two bits: seen, and seen
+ * again. Loads that may miss the cache are kept apart from the stores whose place they decide. */
+static entries keep_shared(entries all, scratch *block) {
+    const size_t words = all.count * SLOTS_PER_ENTRY / 32 + 1;
+    uint64_t *filter = memset(scratch_reserve(block, words * WORD), 0, words * WORD);
+    for (size_t i = 0; i < all.count; i++) {
+        const uint64_t hash = all.items[i].hash, seen = (uint64_t)1 << hash % 32 * 2;
+        uint64_t *word = &filter[hash * words >> 32];
         *word |= seen | (*word & seen) << 1;
-        to.items[i] = (entry){hash, one.who};
     }
-    for (size_t i = 0; i < from.count; i++) {
-        const entry one = to.items[i];
-        to.items[to.count] = one;
-        to.count += filter[(uint64_t)one.hash * words >> 32] >> one.hash % 32 * 2 >> 1 & 1;
+    size_t kept = 0;
+    for (size_t first = 0; first < all.count; first += BATCH) {
+        const size_t count = MIN(BATCH, all.count - first);
+        uint8_t again[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t hash = all.items[first + i].hash;
+            again[i] = filter[hash * words >> 32] >> hash % 32 * 2 >> 1 & 1;
+        }
+        for (size_t i = 0; i < count; i++) {
+            all.items[kept] = all.items[first + i];
+            kept += again[i];
+        }
     }
-    return to;
+    return (entries){all.items, kept};
+}
+
+/* The entries that may still match another once a further part of the pattern is fixed. */
+static entries reveal(const matcher *match, entries from, zone part, unsigned before, int level) {
+    const entries to = {scratch_reserve(&match->room->levels[level], from.count * sizeof(entry)),
+                        from.count};
+    for (; part.begin < part.end; part.begin += WORD, from = to)
+        hash_word(match, from.items, to.items, to.count, part, before);
+    return keep_shared(to, &match->room->filter);
 }
 
 /* Once the zones part, a string that leaves one wildcard empty can leave either. */
@@ -203,47 +235,67 @@ static void narrow(const matcher *match, entries all, zones at, int level) {
         narrow(match, both_ways(match, all, level), (zones){{halves[0], halves[1]}}, level + 1);
 }
 
+static entries first_entries(matcher *match, const sorted_set *sorted, vf_range strings) {
+    entries all = {
+        scratch_reserve(&match->room->levels[0], (strings.end - strings.begin) * sizeof(entry)), 0};
+    for (int length = MAX(1, match->width - match->wildcards); length <= match->width; length++) {
+        const unsigned empty = (1U << (match->width - length)) - 1;
+        const size_t end = sorted->ends[length];
+        match->lengths[empty] = (size_t)length;
+        /* Modulo 2^64, where string 0 would be if all had this length. */
+        match->origins[empty] = sorted->code_ends[length] - end * (size_t)length;
+        for (size_t i = MAX(strings.begin, sorted->ends[length - 1]); i < end; i++)
+            all.items[all.count++] =
+                (entry){string_stratum(match->set, sorted->strings[i]) * (uint32_t)MIXER,
+                        (uint32_t)i * 4 + empty};
+    }
+    match->lengths[SECOND] = match->lengths[FIRST];
+    match->origins[SECOND] = match->origins[FIRST];
+    return all;
+}
+
 static vf_table *run_task(void *context, vf_item item, vf_error *error) {
     (void)error;
     search *find = context;
-    const string_set *set = find->set;
     const task *own = &g_array_index(find->tasks, task, item.index);
-    const size_t count = own->strings.end - own->strings.begin, width = (size_t)own->width;
-    const uint32_t *strings = find->order + own->strings.begin;
-    room *space = &find->rooms[item.worker];
-    uint8_t *codes = scratch_reserve(&space->codes, count * width + WORD);
-    const entries all = {scratch_reserve(&space->levels[0], count * sizeof(entry)), count};
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&set->starts[strings[MIN(i + 32, count - 1)]]);
-        __builtin_prefetch(string_codes(set, strings[MIN(i + 16, count - 1)]));
-        const int length = string_length(set, strings[i]);
-        for (int at = 0; at < length; at += WORD)
-            memcpy(codes + i * width + at, string_codes(set, strings[i]) + at, WORD);
-        all.items[i] = (entry){string_stratum(set, strings[i]) * (uint32_t)MIXER,
-                               (uint32_t)i * 4 + (1U << (own->width - length)) - 1};
-    }
     vf_table *table = vf_table_new();
-    const matcher match = {set,
-                           strings,
-                           codes,
-                           own->wildcards,
-                           own->width,
-                           space,
-                           vf_table_add(table, "edge", VF_INT)};
-    narrow(&match, all,
-           (zones){{{0, own->width}, {own->wildcards > 1 ? 0 : own->width, own->width}}}, 1);
+    matcher match = {find->set,
+                     find->sorted.strings,
+                     find->sorted.codes,
+                     .wildcards = own->wildcards,
+                     .width = own->width,
+                     .room = &find->rooms[item.worker],
+                     .edges = vf_table_add(table, "edge", VF_INT)};
+    const entries all = first_entries(&match, &find->sorted, own->strings);
+    const zones start = {{{0, own->width}, {own->wildcards > 1 ? 0 : own->width, own->width}}};
+    narrow(&match, all, start, 1);
     vf_progress(find->call, "searching", ++find->done, find->tasks->len);
     return table;
 }
 
-/* Leaves in ends[length] where the strings of that length end in `order`. */
-static void sort_by_length(const string_set *set, uint32_t *order, size_t *ends) {
+/* Codes are copied by the word, so a word is left free after those of each length. */
+static sorted_set sort_by_length(const string_set *set) {
+    const size_t lengths = (size_t)set->longest + 2;
+    const sorted_set sorted = {large_array(set->count + 1, sizeof(uint32_t)),
+                               large_array(set->starts[set->count] + (lengths + 1) * WORD, 1),
+                               g_new0(size_t, lengths), g_new0(size_t, lengths)};
     for (size_t i = 0; i < set->count; i++)
-        ends[string_length(set, i) + 1]++;
-    for (int length = 1; length <= set->longest + 1; length++)
-        ends[length] += ends[length - 1];
-    for (uint32_t i = 0; i < set->count; i++)
-        order[ends[string_length(set, i)]++] = i;
+        sorted.ends[string_length(set, i) + 1]++;
+    for (size_t length = 1; length < lengths; length++) {
+        sorted.code_ends[length] =
+            sorted.code_ends[length - 1] + sorted.ends[length] * (length - 1) + WORD;
+        sorted.ends[length] += sorted.ends[length - 1];
+    }
+    for (uint32_t i = 0; i < set->count; i++) {
+        const int length = string_length(set, i);
+        const uint8_t *from = string_codes(set, i);
+        uint8_t *to = sorted.codes + sorted.code_ends[length];
+        sorted.code_ends[length] += (size_t)length;
+        sorted.strings[sorted.ends[length]++] = i;
+        for (int at = 0; at < length; at += WORD)
+            memcpy(to + at, from + at, WORD);
+    }
+    return sorted;
 }
 
 static int larger_first(const void *left, const void *right) {
@@ -269,7 +321,6 @@ static GArray *list_tasks(const size_t *ends, int longest, metric kind, int limi
 }
 
 static void room_clear(room *space) {
-    g_aligned_free(space->codes.data);
     g_aligned_free(space->filter.data);
     g_aligned_free(space->heads.data);
     g_aligned_free(space->members.data);
@@ -277,17 +328,23 @@ static void room_clear(room *space) {
         g_aligned_free(space->levels[level].data);
 }
 
+static void search_clear(search *find) {
+    for (size_t worker = 0; worker < vf_workers(find->call); worker++)
+        room_clear(&find->rooms[worker]);
+    g_free(find->rooms);
+    g_array_unref(find->tasks);
+    g_free(find->sorted.strings);
+    g_free(find->sorted.codes);
+    g_free(find->sorted.ends);
+    g_free(find->sorted.code_ends);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(search, search_clear)
+
 bool wildcards_search(const vf_call *call, const string_set *set, metric kind, int limit,
                       GPtrArray *found, vf_error *error) {
-    g_autofree uint32_t *order = g_new(uint32_t, set->count + 1);
-    g_autofree size_t *ends = g_new0(size_t, set->longest + 2);
-    sort_by_length(set, order, ends);
-    g_autoptr(GArray) tasks = list_tasks(ends, set->longest, kind, limit);
-    g_autofree room *rooms = g_new0(room, vf_workers(call));
-    search find = {call, set, order, tasks, rooms};
-    g_ptr_array_set_size(found, (gint)tasks->len);
-    const bool ok = vf_map(call, tasks->len, run_task, &find, (vf_table **)found->pdata, error);
-    for (size_t worker = 0; worker < vf_workers(call); worker++)
-        room_clear(&rooms[worker]);
-    return ok;
+    const sorted_set sorted = sort_by_length(set);
+    g_auto(search) find = {call, set, sorted, list_tasks(sorted.ends, set->longest, kind, limit),
+                           g_new0(room, vf_workers(call))};
+    g_ptr_array_set_size(found, (gint)find.tasks->len);
+    return vf_map(call, find.tasks->len, run_task, &find, (vf_table **)found->pdata, error);
 }

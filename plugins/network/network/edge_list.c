@@ -5,6 +5,7 @@
 #include <vdjflow/parallel.h>
 
 #include "lib/scratch.h"
+#include "network/lib/pages.h"
 #include "network/lib/strings.h"
 
 enum { BIN_BITS = 10, BINS = 1 << BIN_BITS, DIGIT_BITS = 10 };
@@ -63,7 +64,7 @@ static void deal(bins *all, GPtrArray *found) {
     }
     for (size_t bin = 0; bin < BINS; bin++)
         all->starts[bin + 1] += all->sizes[bin] = all->starts[bin];
-    all->edges = g_new(uint64_t, all->starts[BINS] + 1);
+    all->edges = large_array(all->starts[BINS] + 1, sizeof *all->edges);
     while (found->len > 0) {
         const vf_column *edges = vf_table_column(found->pdata[found->len - 1], 0);
         const int64_t *packed = vf_column_ints(edges);
@@ -73,37 +74,48 @@ static void deal(bins *all, GPtrArray *found) {
     }
 }
 
+/* Closes the gaps that repeats left. Returns the number of edges. */
+static size_t close_up(const bins *all) {
+    size_t count = 0;
+    for (size_t bin = 0; bin < BINS; count += all->sizes[bin++])
+        memmove(all->edges + count, all->edges + all->starts[bin],
+                all->sizes[bin] * sizeof *all->edges);
+    return count;
+}
+
+/* One field of the edges, as rows of `values`, which takes half the room of plain integers. */
+static vf_column *coded_field(const uint64_t *edges, size_t count, unsigned shift, uint64_t mask,
+                              const vf_column *values) {
+    g_autofree uint32_t *codes = large_array(count + 1, sizeof *codes);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = (uint32_t)(edges[i] >> shift & mask);
+    return vf_column_take(values, codes, count);
+}
+
 vf_table *edges_table(const vf_call *call, GPtrArray *found, const vf_column *nodes,
-                      int64_t *degrees) {
+                      uint32_t *degrees) {
     bins all = {.node_bits = g_bit_storage(vf_column_rows(nodes)), .rooms = scratch_start(call)};
     all.bin_shift = EDGE_SOURCE_SHIFT + MAX(all.node_bits, BIN_BITS) - BIN_BITS;
     deal(&all, found);
     vf_for(call, BINS, sort_bin, &all);
     scratch_clear(&all.rooms);
-    vf_auto(vf_column) distances = vf_column_new(VF_INT);
+    const size_t count = close_up(&all);
+    g_autofree uint64_t *edges = all.edges;
+    vf_auto(vf_column) values = vf_column_new(VF_INT);
     for (int distance = 0; distance <= MAX_DISTANCE; distance++)
-        vf_add_int(distances, distance);
-    const struct {
-        const char *name;
-        const vf_column *values;
-        unsigned shift;
-        uint64_t mask;
-    } fields[] = {{"source", nodes, EDGE_SOURCE_SHIFT, MAX_STRINGS - 1},
-                  {"target", nodes, EDGE_TARGET_SHIFT, MAX_STRINGS - 1},
-                  {"distance", distances, 0, 15}};
+        vf_add_int(values, distance);
+    vf_column *distances = coded_field(edges, count, 0, (1 << EDGE_TARGET_SHIFT) - 1, values);
     vf_table *table = vf_table_new();
-    g_autofree uint32_t *codes = g_new(uint32_t, all.starts[BINS] + 1);
-    for (size_t field = 0; field < G_N_ELEMENTS(fields); field++) {
-        size_t count = 0;
-        for (size_t bin = 0; bin < BINS; bin++)
-            for (size_t i = all.starts[bin]; i < all.starts[bin] + all.sizes[bin]; i++)
-                codes[count++] =
-                    (uint32_t)(all.edges[i] >> fields[field].shift & fields[field].mask);
-        for (size_t i = 0; fields[field].values == nodes && i < count; i++)
-            degrees[codes[i]]++;
-        vf_table_set(table, fields[field].name, VF_DATA,
-                     vf_column_take(fields[field].values, codes, count));
+    vf_table_set(table, "source", VF_DATA,
+                 coded_field(edges, count, EDGE_SOURCE_SHIFT, MAX_STRINGS - 1, nodes));
+    /* Targets come in no order, so coded ones would miss the cache whenever they were read. */
+    for (size_t i = 0; i < count; i++) {
+        degrees[edges[i] >> EDGE_SOURCE_SHIFT]++;
+        edges[i] = edges[i] >> EDGE_TARGET_SHIFT & (MAX_STRINGS - 1);
     }
-    g_free(all.edges);
+    for (size_t i = 0; i < count; i++)
+        degrees[edges[i]]++;
+    vf_add_ints(vf_table_add(table, "target", VF_INT), (const int64_t *)edges, count);
+    vf_table_set(table, "distance", VF_DATA, distances);
     return table;
 }

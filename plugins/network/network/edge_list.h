@@ -8,6 +8,6 @@
 /* Each edge once, by source and then target. Empties `found`. `nodes` is the column of node
  * numbers, and degrees[] gets each node's. */
 vf_table *edges_table(const vf_call *call, GPtrArray *found, const vf_column *nodes,
-                      int64_t *degrees);
+                      uint32_t *degrees);
 
 #endif

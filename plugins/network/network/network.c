@@ -5,6 +5,7 @@
 
 #include "lib/columns.h"
 #include "network/lib/nodes.h"
+#include "network/lib/pages.h"
 #include "network/lib/sweep.h"
 #include "network/lib/wildcards.h"
 #include "network/network/edge_list.h"
@@ -67,10 +68,11 @@ static bool run(vf_call *call, vf_error *error) {
     g_autoptr(GPtrArray) found = table_list_new();
     if (!(hashing ? wildcards_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
         return false;
-    g_autofree int64_t *degrees = g_new0(int64_t, set->count + 1);
-    vf_publish(call, "edges",
-               edges_table(call, found, vf_table_find(nodes.table, "node"), degrees));
-    vf_add_ints(vf_table_add(nodes.table, "degree", VF_INT), degrees, set->count);
+    /* A degree is below the number of nodes, so their column serves as its dictionary. */
+    const vf_column *ids = vf_table_find(nodes.table, "node");
+    g_autofree uint32_t *degrees = large_array(set->count + 1, sizeof *degrees);
+    vf_publish(call, "edges", edges_table(call, found, ids, degrees));
+    vf_table_set(nodes.table, "degree", VF_DATA, vf_column_take(ids, degrees, set->count));
     vf_publish(call, "nodes", vf_table_ref(nodes.table));
     return true;
 }
