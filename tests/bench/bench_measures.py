@@ -30,7 +30,7 @@ def compare(work, own, name, seconds, target, note=""):
 
 
 def paths(ports, graph, kit):
-    """The peers search from some of the nodes, and their time is scaled to all of them."""
+    """igraph searches from some of the nodes, and its time is scaled to all of them."""
     size = graph.vcount()
     sources = random.Random(1).sample(range(size), min(size, PEER_SOURCES))
     scale, note = size / len(sources), f", scaled from {len(sources):,} random sources"
@@ -38,23 +38,11 @@ def paths(ports, graph, kit):
     seconds = measure.peer(lambda: graph.betweenness(sources=sources))
     compare(f"Betweenness, {size:,} mouse", own, "igraph", seconds * scale, "20x", note)
 
-    # NetworKit's Closeness takes no sources. This is the search that it makes from each.
-    def searches():
-        search = networkit.distance.BFS(kit, 0, storePaths=False)
-        for source in sources:
-            search.setSource(source)
-            search.run()
-
+    # NetworKit's Closeness takes no sources, and a loop over its BFS is much slower.
     own = measure.ours("centrality", *ports, "--measures", "closeness", repeats=3)
-    times = {
-        "NetworKit's BFS": measure.peer(searches),
-        "igraph": measure.peer(lambda: graph.closeness(sources)),
-    }
-    for name, seconds in times.items():
-        compare(f"Closeness, {size:,} mouse", own, name, seconds * scale, "40x", note)
-    if LONG:
-        closeness = networkit.centrality.Closeness(kit, True, 1)
-        compare(f"Closeness, {size:,} mouse", own, "NetworKit", measure.peer(closeness.run), "40x")
+    variant = networkit.centrality.ClosenessVariant.GENERALIZED
+    seconds = measure.peer(networkit.centrality.Closeness(kit, True, variant).run)
+    compare(f"Closeness, {size:,} mouse", own, "NetworKit", seconds, "40x")
 
 
 def extremes(ports, kit):

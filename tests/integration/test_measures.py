@@ -295,6 +295,7 @@ def test_a_matched_removal_takes_nodes_of_the_public_degrees():
     assert np.mean([int(row["edges"]) for row in found if row["removal"] == "random"]) > 36
 
 
+@pytest.mark.filterwarnings("ignore:One or more unknown entities")
 @pytest.mark.parametrize("form", ["graphml", "gml"])
 def test_exported_files_read_back(form):
     names = ["<b>&amp;</b>", 'it\'s "x" ]]> [ # \\', "naïve β"]
@@ -351,8 +352,8 @@ def power_laws(family, replicates):
 
 def test_families_of_graphs_are_told_apart():
     called = {
-        family: Counter(row["favoured"] for row in power_laws(family, replicates))["power_law"]
-        for family, replicates in {"erdos_renyi": 100, "barabasi_albert": 100}.items()
+        family: Counter(row["favoured"] for row in power_laws(family, 100))["power_law"]
+        for family in ("erdos_renyi", "barabasi_albert")
     }
     assert called["erdos_renyi"] <= 5 and called["barabasi_albert"] >= 80
 

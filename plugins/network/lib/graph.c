@@ -81,7 +81,7 @@ static uint32_t *resolve_ends(const vf_table *nodes, const vf_table *edges, vf_e
             return NULL;
         }
     }
-    g_autofree uint32_t *ends = ids ? g_new(uint32_t, 2 * links + 1) : NULL;
+    g_autofree uint32_t *ends = ids ? g_new0(uint32_t, 2 * links + 1) : NULL;
     for (size_t side = 0; ends && side < 2; side++) {
         vf_auto(vf_column) column =
             vf_table_require(edges, side == 0 ? "source" : "target", VF_INT, error);

@@ -174,7 +174,7 @@ static bool number_nodes(node_set *nodes, const vf_call *call, candidates *all, 
     g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
     const size_t count =
         vf_number_distinct(identity, 1 + (all->strata != NULL) + (all->sides != NULL), numbers);
-    g_autofree uint32_t *firsts = g_new(uint32_t, count + 1);
+    g_autofree uint32_t *firsts = g_new0(uint32_t, count + 1);
     for (size_t i = rows; i-- > 0;)
         firsts[numbers[i]] = (uint32_t)i;
     if (all->strata) {

@@ -71,7 +71,7 @@ void strings_clear(string_set *set) {
 /* Landau and Vishkin: reach[d] is the furthest place in `a` on diagonal d with this many edits. */
 static int levenshtein(const uint8_t *a, int n, const uint8_t *b, int m, int limit) {
     enum { MIDDLE = MAX_DISTANCE + 1, UNREACHED = -MAX_STRING_LENGTH };
-    int reach[2 * MIDDLE + 1];
+    int reach[2 * MIDDLE + 1] = {0};
     for (int d = -limit - 1; d <= limit + 1; d++)
         reach[MIDDLE + d] = d == 0 ? -1 : UNREACHED;
     const int goal = m - n;

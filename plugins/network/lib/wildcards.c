@@ -109,14 +109,17 @@ static void hash_word(const matcher *shared, const entry *from, entry *to, size_
 }
 
 /* Drops most of the entries whose hash is alone. A slot of the filter is two bits: seen, and seen
- * again. Loads that may miss the cache are kept apart from the stores whose place they decide. */
-static entries keep_shared(entries all, scratch *block) {
+ * again. Strings that leave every wildcard empty are no match for each other, so they do not count
+ * as seen; they are at the front, and so come last. Loads that may miss the cache are kept apart
+ * from the stores whose place they decide. */
+static entries keep_shared(const matcher *match, entries all) {
     const size_t words = all.count * SLOTS_PER_ENTRY / 32 + 1;
-    uint64_t *filter = memset(scratch_reserve(block, words * WORD), 0, words * WORD);
-    for (size_t i = 0; i < all.count; i++) {
+    const uint32_t every = match->wildcards > 1 ? BOTH : FIRST;
+    uint64_t *filter = memset(scratch_reserve(&match->room->filter, words * WORD), 0, words * WORD);
+    for (size_t i = all.count; i-- > 0;) {
         const uint64_t hash = all.items[i].hash, seen = (uint64_t)1 << hash % 32 * 2;
         uint64_t *word = &filter[hash * words >> 32];
-        *word |= seen | (*word & seen) << 1;
+        *word |= (all.items[i].who % 4 == every ? 0 : seen) | (*word & seen) << 1;
     }
     size_t kept = 0;
     for (size_t first = 0; first < all.count; first += BATCH) {
@@ -140,7 +143,7 @@ static entries reveal(const matcher *match, entries from, zone part, unsigned be
                         from.count};
     for (; part.begin < part.end; part.begin += WORD, from = to)
         hash_word(match, from.items, to.items, to.count, part, before);
-    return keep_shared(to, &match->room->filter);
+    return keep_shared(match, to);
 }
 
 /* Once the zones part, a string that leaves one wildcard empty can leave either. */
