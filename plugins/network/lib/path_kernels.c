@@ -13,6 +13,7 @@
 #include "network/lib/path_kernels.h"
 
 #include "lib/vectors.h"
+#include "network/lib/pages.h"
 
 enum { SET_VECTORS = SEARCH_SOURCES / BIT_LANES, LANE_VECTORS = BRANDES_SOURCES / DOUBLE_LANES };
 
@@ -38,8 +39,7 @@ static inline int advance(const graph *g, uint32_t node, const source_set *front
 
 static void distances(const graph *g, const source_batch *batch, scratch *room, double *sums) {
     const size_t nodes = g->nodes, begin = batch->begin, size = batch->end - begin;
-    source_set *seen =
-        scratch_reserve(room, nodes * (3 * sizeof(source_set) + 3 * sizeof(uint32_t)));
+    source_set *seen = large_scratch(room, nodes * (3 * sizeof(source_set) + 3 * sizeof(uint32_t)));
     source_set *frontier = seen + nodes, *next = frontier + nodes;
     uint32_t *stamps = (uint32_t *)(next + nodes), *active = stamps + nodes,
              *touched = active + nodes;
@@ -70,6 +70,9 @@ static void distances(const graph *g, const source_batch *batch, scratch *room, 
             frontier[active[count] = touched[count]] = next[count];
     }
 }
+
+/* A level is wide when it holds more than one node in this many. */
+enum { WIDE_LEVEL_PART = 128 };
 
 typedef struct {
     doubles parts[LANE_VECTORS];
@@ -112,21 +115,47 @@ static inline void store_level(const brandes *run, lane_values *values, size_t b
             values[run->visits[at].node].parts[i] += run->waiting[at - begin].parts[i];
 }
 
-/* Returns the number of visits. */
-static size_t count_paths(const brandes *run, size_t sources) {
-    size_t begin = 0, end = sources;
-    while (begin < end) {
-        size_t next = end;
-        for (size_t at = begin; at < end; at++) {
-            const uint16_t lanes = run->visits[at].lanes;
-            FOR_EACH_NEIGHBOUR (other, run->g, run->visits[at].node) {
-                const uint16_t fresh = lanes & (uint16_t)~run->seen[*other],
-                               before = run->arriving[*other];
-                run->visits[next].node = *other;
-                next += fresh && !before;
-                run->arriving[*other] = before | fresh;
-            }
+/* These two list the level after visits begin .. end - 1, and return where it ends. */
+static size_t follow_narrow_level(const brandes *run, size_t begin, size_t end) {
+    size_t next = end;
+    for (size_t at = begin; at < end; at++) {
+        const uint16_t lanes = run->visits[at].lanes;
+        FOR_EACH_NEIGHBOUR (other, run->g, run->visits[at].node) {
+            const uint16_t fresh = lanes & (uint16_t)~run->seen[*other],
+                           before = run->arriving[*other];
+            run->visits[next].node = *other;
+            next += fresh && !before;
+            run->arriving[*other] = before | fresh;
         }
+    }
+    return next;
+}
+
+/* A pass over all nodes lists them in order, so that those in a row share neighbours in cache. */
+static size_t follow_wide_level(const brandes *run, const source_batch *batch, size_t begin,
+                                size_t end) {
+    uint16_t *restrict arriving = run->arriving;
+    for (size_t at = begin; at < end; at++) {
+        const uint16_t lanes = run->visits[at].lanes;
+        FOR_EACH_NEIGHBOUR (other, run->g, run->visits[at].node)
+            arriving[*other] |= lanes;
+    }
+    for (size_t node = batch->begin; node < batch->end; node++)
+        arriving[node] &= (uint16_t)~run->seen[node];
+    for (uint32_t node = batch->begin; node < batch->end; node++) {
+        run->visits[end].node = node;
+        end += arriving[node] != 0;
+    }
+    return end;
+}
+
+/* Returns the number of visits. */
+static size_t count_paths(const brandes *run, const source_batch *batch) {
+    size_t begin = 0, end = batch->count;
+    while (begin < end) {
+        const size_t next = (end - begin) * WIDE_LEVEL_PART > batch->end - batch->begin
+                                ? follow_wide_level(run, batch, begin, end)
+                                : follow_narrow_level(run, begin, end);
         for (size_t at = end; at < next; at++) {
             const uint32_t node = run->visits[at].node;
             run->visits[at] = (visit){node, run->arriving[node], at == end};
@@ -166,8 +195,8 @@ static void dependencies(const graph *g, const double *weights, const source_bat
                          scratch *room, double *sums) {
     const size_t nodes = (size_t)g->nodes + 1, begin = batch->begin, size = batch->end - begin;
     brandes run = {
-        g, scratch_reserve(room, nodes * (3 * sizeof(lane_values) +
-                                          BRANDES_SOURCES * sizeof(visit) + 2 * sizeof(uint16_t)))};
+        g, large_scratch(room, nodes * (3 * sizeof(lane_values) + BRANDES_SOURCES * sizeof(visit) +
+                                        2 * sizeof(uint16_t)))};
     run.shares = run.paths + nodes;
     run.waiting = run.shares + nodes;
     run.visits = (visit *)(run.waiting + nodes);
@@ -185,7 +214,7 @@ static void dependencies(const graph *g, const double *weights, const source_bat
         run.paths[source].parts[lane / DOUBLE_LANES][lane % DOUBLE_LANES] = 1;
         source_weights.parts[lane / DOUBLE_LANES][lane % DOUBLE_LANES] = weights[source];
     }
-    share_back(&run, batch->count, count_paths(&run, batch->count), weights, &source_weights, sums);
+    share_back(&run, batch->count, count_paths(&run, batch), weights, &source_weights, sums);
 }
 
 const path_kernels VF_SIMD_NAME(path_kernels) = {distances, dependencies};
