@@ -72,7 +72,7 @@ static void distances(const graph *g, const source_batch *batch, scratch *room, 
 }
 
 /* A level is wide when it holds more than one node in this many. */
-enum { WIDE_LEVEL_PART = 128 };
+enum { WIDE_LEVEL_PART = 128, GATHERED_AT_ONCE = 256, PREFETCHED = 16 };
 
 typedef struct {
     doubles parts[LANE_VECTORS];
@@ -89,7 +89,9 @@ typedef struct {
     const graph *g;
     lane_values *paths, *shares, *waiting;
     visit *visits;
-    uint16_t *seen, *arriving;
+    uint32_t *senders; /* room for every edge's two ends, and PREFETCHED more */
+    uint16_t *seen;    /* the lanes stored on the way out; on the way back, those not yet stored */
+    uint16_t *arriving;
 } brandes;
 
 /* Zeroes the lanes of part `i` that a visit is not in. */
@@ -99,20 +101,42 @@ static inline doubles only_lanes(doubles values, int i, visit at) {
     return (doubles)((masks)values & ((lanes & at.lanes) == lanes));
 }
 
-static inline lane_values gather(const graph *g, const lane_values *values, visit at) {
-    lane_values sum = {{{0}}};
-    FOR_EACH_NEIGHBOUR (other, g, at.node)
+/* Sums the neighbours' values for up to GATHERED_AT_ONCE visits. The neighbours that have a value
+ * in a visit's lanes are listed first, which spares the others' loads and lets these be prefetched.
+ * seen ^ flip is the lanes that have values. */
+static void gather(const brandes *run, const lane_values *values, uint16_t flip,
+                   const visit *visits, size_t count, lane_values *sums) {
+    size_t ends[GATHERED_AT_ONCE], listed = 0;
+    uint32_t *restrict senders = run->senders;
+    for (size_t at = 0; at < count; at++) {
+        const uint16_t lanes = visits[at].lanes;
+        FOR_EACH_NEIGHBOUR (other, run->g, visits[at].node) {
+            senders[listed] = *other;
+            listed += ((run->seen[*other] ^ flip) & lanes) != 0;
+        }
+        ends[at] = listed;
+    }
+    memset(senders + listed, 0, PREFETCHED * sizeof *senders);
+    for (size_t at = 0, sender = 0; at < count; at++) {
+        lane_values sum = {{{0}}};
+        for (; sender < ends[at]; sender++) {
+            __builtin_prefetch(&values[senders[sender + PREFETCHED]].parts[0]);
+            __builtin_prefetch(&values[senders[sender + PREFETCHED]].parts[LANE_VECTORS - 1]);
+            for (int i = 0; i < LANE_VECTORS; i++)
+                sum.parts[i] += values[senders[sender]].parts[i];
+        }
         for (int i = 0; i < LANE_VECTORS; i++)
-            sum.parts[i] += values[*other].parts[i];
-    for (int i = 0; i < LANE_VECTORS; i++)
-        sum.parts[i] = only_lanes(sum.parts[i], i, at);
-    return sum;
+            sums[at].parts[i] = only_lanes(sum.parts[i], i, visits[at]);
+    }
 }
 
 static inline void store_level(const brandes *run, lane_values *values, size_t begin, size_t end) {
-    for (size_t at = begin; at < end; at++)
+    for (size_t at = begin; at < end; at++) {
+        const visit own = run->visits[at];
+        run->seen[own.node] ^= own.lanes;
         for (int i = 0; i < LANE_VECTORS; i++)
-            values[run->visits[at].node].parts[i] += run->waiting[at - begin].parts[i];
+            values[own.node].parts[i] += run->waiting[at - begin].parts[i];
+    }
 }
 
 /* These two list the level after visits begin .. end - 1, and return where it ends. */
@@ -159,10 +183,11 @@ static size_t count_paths(const brandes *run, const source_batch *batch) {
         for (size_t at = end; at < next; at++) {
             const uint32_t node = run->visits[at].node;
             run->visits[at] = (visit){node, run->arriving[node], at == end};
-            run->seen[node] |= run->arriving[node];
             run->arriving[node] = 0;
-            run->waiting[at - end] = gather(run->g, run->paths, run->visits[at]);
         }
+        for (size_t at = end; at < next; at += GATHERED_AT_ONCE)
+            gather(run, run->paths, 0, run->visits + at, MIN(GATHERED_AT_ONCE, next - at),
+                   run->waiting + (at - end));
         store_level(run, run->paths, end, next);
         begin = end;
         end = next;
@@ -177,7 +202,10 @@ static void share_back(const brandes *run, size_t sources, size_t visits, const 
             continue;
         for (size_t at = begin; at < end; at++) {
             const visit own = run->visits[at];
-            const lane_values beyond = gather(run->g, run->shares, own);
+            if ((at - begin) % GATHERED_AT_ONCE == 0)
+                gather(run, run->shares, UINT16_MAX, run->visits + at,
+                       MIN(GATHERED_AT_ONCE, end - at), run->waiting + (at - begin));
+            const lane_values beyond = run->waiting[at - begin];
             doubles dependency = {0};
             for (int i = 0; i < LANE_VECTORS; i++) {
                 const doubles paths = run->paths[own.node].parts[i];
@@ -194,13 +222,15 @@ static void share_back(const brandes *run, size_t sources, size_t visits, const 
 static void dependencies(const graph *g, const double *weights, const source_batch *batch,
                          scratch *room, double *sums) {
     const size_t nodes = (size_t)g->nodes + 1, begin = batch->begin, size = batch->end - begin;
-    brandes run = {
-        g, large_scratch(room, nodes * (3 * sizeof(lane_values) + BRANDES_SOURCES * sizeof(visit) +
-                                        2 * sizeof(uint16_t)))};
+    const size_t senders = 2 * graph_edges(g) + PREFETCHED;
+    const size_t node_bytes =
+        3 * sizeof(lane_values) + BRANDES_SOURCES * sizeof(visit) + 2 * sizeof(uint16_t);
+    brandes run = {g, large_scratch(room, nodes * node_bytes + senders * sizeof(uint32_t))};
     run.shares = run.paths + nodes;
     run.waiting = run.shares + nodes;
     run.visits = (visit *)(run.waiting + nodes);
-    run.seen = (uint16_t *)(run.visits + BRANDES_SOURCES * nodes);
+    run.senders = (uint32_t *)(run.visits + BRANDES_SOURCES * nodes);
+    run.seen = (uint16_t *)(run.senders + senders);
     run.arriving = run.seen + nodes;
     memset(run.paths + begin, 0, size * sizeof(lane_values));
     memset(run.shares + begin, 0, size * sizeof(lane_values));
