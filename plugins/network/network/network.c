@@ -4,15 +4,16 @@
 #include <vdjflow/vdjflow.h>
 
 #include "lib/columns.h"
-#include "network/lib/deletions.h"
 #include "network/lib/nodes.h"
+#include "network/lib/pages.h"
 #include "network/lib/sweep.h"
+#include "network/lib/wildcards.h"
 #include "network/network/edge_list.h"
 
 enum { BYTES_PER_EDGE = 32, HITS_AT_THE_LIMIT = 100, MOST_SAMPLED_PAIRS = 20000000 };
 
-/* One hash takes about as long as the sweep does over this many pairs. */
-static const double PAIRS_PER_HASH = 250;
+typedef enum { SEARCH_AUTO, SEARCH_HASHING, SEARCH_SWEEP } search_choice;
+static const char *const SEARCHES[] = {"auto", "hashing", "sweep", NULL};
 
 /* The machine's memory, or the control group's share of it. */
 static double memory_bytes(void) {
@@ -51,21 +52,27 @@ static bool check_memory(const vf_call *call, const node_set *nodes, int limit, 
                    edges, edges * BYTES_PER_EDGE / 1e9, bytes / 1e9);
 }
 
+static bool check(const vf_call *call, vf_error *error) {
+    if (vf_choice(call, "search") == SEARCH_HASHING && vf_int(call, "max_distance") > MAX_WILDCARDS)
+        return vf_fail(error, "hashing goes up to distance %d", MAX_WILDCARDS);
+    return nodes_check(call, error);
+}
+
 static bool run(vf_call *call, vf_error *error) {
     const int limit = (int)vf_int(call, "max_distance");
     g_auto(node_set) nodes = {0};
     if (!nodes_make(&nodes, call, error) || !check_memory(call, &nodes, limit, error))
         return false;
     const string_set *set = &nodes.strings;
-    const bool hashing = limit <= 2 && deletions_work(set, limit) * PAIRS_PER_HASH <
-                                           sweep_pairs(set, nodes.kind, limit);
+    const bool hashing = limit <= MAX_WILDCARDS && vf_choice(call, "search") != SEARCH_SWEEP;
     g_autoptr(GPtrArray) found = table_list_new();
-    if (!(hashing ? deletions_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
+    if (!(hashing ? wildcards_search : sweep_edges)(call, set, nodes.kind, limit, found, error))
         return false;
-    g_autofree int64_t *degrees = g_new0(int64_t, set->count + 1);
-    vf_publish(call, "edges",
-               edges_table(call, found, vf_table_find(nodes.table, "node"), degrees));
-    vf_add_ints(vf_table_add(nodes.table, "degree", VF_INT), degrees, set->count);
+    /* A degree is below the number of nodes, so their column serves as its dictionary. */
+    const vf_column *ids = vf_table_find(nodes.table, "node");
+    g_autofree uint32_t *degrees = large_array(set->count + 1, sizeof *degrees);
+    vf_publish(call, "edges", edges_table(call, found, ids, degrees));
+    vf_table_set(nodes.table, "degree", VF_DATA, vf_column_take(ids, degrees, set->count));
     vf_publish(call, "nodes", vf_table_ref(nodes.table));
     return true;
 }
@@ -89,10 +96,13 @@ const vf_plugin vdjflow_plugin = {
             NODE_SETTINGS,
             {"max_memory", VF_SETTING_FLOAT, .min = 1e-6, .max = 1e6,
              .help = "GB that the edges may take; by default, the machine's memory"},
+            {"search", VF_SETTING_CHOICE, "auto", .choices = SEARCHES,
+             .help =
+                 "both give the same edges; auto is hashing up to distance 2, and sweep beyond"},
             {0}},
     .kinds = (const vf_kind[]){{"nodes", (const char *const[]){"node", NULL}},
                                {"edges", (const char *const[]){"source", "target", NULL}},
                                {0}},
-    .check = nodes_check,
+    .check = check,
     .run = run,
 };
