@@ -48,6 +48,17 @@ static bool make_part(const model *m, side s, const oriented_gene *gene, int ind
     return true;
 }
 
+/* OLGA steps through an insertion by codons. From a codon boundary it stops a base short of a
+ * longest insertion of 3n + 1 bases. */
+static void limit_insertions(const model *m, side s, side_model *own) {
+    int longest = model_highest(m, side_insertion(s));
+    while (longest > 0 && own->lengths[longest] == 0)
+        longest--;
+    for (int phase = 0; phase < 3; phase++)
+        own->longest_insertions[phase] =
+            longest - (m->rules == RULES_OLGA && phase == 0 && longest % 3 == 1);
+}
+
 static void prepare_side(calculator *all, side s) {
     const model *m = all->m;
     side_model *own = &all->sides[s];
@@ -62,7 +73,7 @@ static void prepare_side(calculator *all, side s) {
         own->count += all->used[s][i];
     }
     own->lengths = model_row(m, side_insertion(s), 0);
-    own->longest_insertion = model_highest(m, side_insertion(s));
+    limit_insertions(m, s, own);
     memcpy(own->chain, model_row(m, side_chain(s), 0), sizeof own->chain);
     model_first_bases(m, side_chain(s), own->first);
     for (unsigned codon = 0; codon < 64; codon++)

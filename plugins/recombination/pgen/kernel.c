@@ -83,7 +83,7 @@ static void insert(sum_state *run, side s, end_class *class) {
     const codon_step *const *steps = run->steps[s];
     const int t = class->end, phase = t % 3;
     const double *lengths = own->lengths;
-    class->reach = MIN(run->length, t + own->longest_insertion);
+    class->reach = MIN(run->length, t + own->longest_insertions[phase]);
     doubles *exits = class->exits = (doubles *)take(run, DOUBLE_LANES * (size_t)(run->length + 4));
     const codon_step *step = steps[t / 3];
     const doubles first = DOUBLES_AT(&own->first[4 * (class->state & 3)]);

@@ -33,7 +33,8 @@ typedef struct {
 typedef struct {
     int count;
     junction_part *parts;
-    int longest, longest_insertion;
+    int longest;
+    int longest_insertions[3]; /* by the bases that the gene leaves in its open codon */
     const double *lengths;
     double first[16], chain[16];
     codon_step steps[CACHED_STEPS]; /* open addressing by `codons` */
