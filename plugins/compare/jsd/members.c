@@ -45,6 +45,26 @@ static vf_table *join_keys(const members *all) {
     return keys;
 }
 
+/* A small replicate can fall in another frame class by chance, so each fit stands for every class
+ * that its sample's replicates have. */
+static unsigned *frame_classes(const members *all) {
+    const vf_column *ids = vf_table_find(all->keys, "sample_id");
+    const bool replicated = vf_table_find(member_keys(all, 0), "replicate") != NULL;
+    g_autofree uint32_t *samples = g_new0(uint32_t, all->count);
+    g_autofree unsigned *by_sample = g_new0(unsigned, all->count);
+    if (ids)
+        vf_number_distinct(&ids, 1, samples);
+    unsigned *classes = g_new0(unsigned, all->count);
+    for (size_t i = 0; i < all->fitted; i++) {
+        const frame_class own = all->outlines[i]->frame;
+        classes[i] = own == FRAME_UNKNOWN ? UINT_MAX : 1U << own;
+        by_sample[samples[i]] |= classes[i];
+    }
+    for (size_t i = 0; replicated && i < all->fitted; i++)
+        classes[i] = by_sample[samples[i]];
+    return classes;
+}
+
 bool members_load(members *all, const vf_call *call, vf_error *error) {
     const size_t fitted = vf_input_groups(call, "models"),
                  count = fitted + vf_input_groups(call, "truth");
@@ -63,6 +83,7 @@ bool members_load(members *all, const vf_call *call, vf_error *error) {
             return false;
         g_clear_pointer(&all->outlines[i]->p, g_free);
     }
+    all->frames = frame_classes(all);
     if (!space_make(&all->space, (const model *const *)all->outlines, count,
                     (gene_level)vf_choice(call, "level"), error))
         return false;
@@ -78,6 +99,7 @@ void members_clear(members *all) {
     g_free(all->outlines);
     g_free(all->profiles);
     g_free(all->entropies);
+    g_free(all->frames);
     vf_table_unref(all->keys);
     space_clear(&all->space);
 }
@@ -91,8 +113,7 @@ bool members_comparable(const members *all, size_t a, size_t b, vf_error *error)
         model_has_d(first) != model_has_d(second))
         vf_error_set(error, "they are of different loci, %s and %s", model_locus(first),
                      model_locus(second));
-    else if (both_fitted && first->frame != second->frame && first->frame != FRAME_UNKNOWN &&
-             second->frame != FRAME_UNKNOWN)
+    else if (both_fitted && !(all->frames[a] & all->frames[b]))
         vf_error_set(
             error,
             "they were fitted to reads of different frame classes, %s and %s; keep one class with "

@@ -14,6 +14,7 @@ typedef struct {
     model_space space;
     profile *profiles;
     double (*entropies)[EVENT_COUNT];
+    unsigned *frames; /* a bit for each frame class that a fit may be compared with */
 } members;
 
 bool members_load(members *all, const vf_call *call, vf_error *error);

@@ -18,9 +18,18 @@ bool same_value(const vf_table *members, const char *name, size_t a, size_t b) {
            (strcmp(name, "sample_id") == 0 || !vf_text_is_missing(vf_get_text(column, a)));
 }
 
+static bool differ_in(const vf_table *members, const char *name, size_t a, size_t b) {
+    return (same_value(members, name, a, a) || same_value(members, name, b, b)) &&
+           !same_value(members, name, a, b);
+}
+
 relation relation_of(const vf_table *members, size_t a, size_t b) {
-    return same_value(members, "sample_id", a, b) || !vf_table_find(members, "sample_id")
-               ? RELATION_REPLICATE
+    const bool one_sample =
+        same_value(members, "sample_id", a, b) || !vf_table_find(members, "sample_id");
+    /* Models that perturb has changed in different ways are not replicates. */
+    if (one_sample && (differ_in(members, "target", a, b) || differ_in(members, "factor", a, b)))
+        return RELATION_UNRELATED;
+    return one_sample                                ? RELATION_REPLICATE
            : same_value(members, "subject_id", a, b) ? RELATION_SAME_SUBJECT
            : same_value(members, "pair_id", a, b)    ? RELATION_TWIN
                                                      : RELATION_UNRELATED;
