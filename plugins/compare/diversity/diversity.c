@@ -15,9 +15,10 @@ static double hill_number(const double *sizes, size_t count, double order) {
     for (size_t i = 0; i < count; i++)
         sum +=
             order == 1 ? -sizes[i] / total * log(sizes[i] / total) : pow(sizes[i] / largest, order);
-    return order == 0
-               ? (double)count
-               : exp(order == 1 ? sum : (log(sum) + order * log(largest / total)) / (1 - order));
+    const double number =
+        exp(order == 1 ? sum : (log(sum) + order * log(largest / total)) / (1 - order));
+    /* Rounding must not take it out of its range. */
+    return order == 0 ? (double)count : CLAMP(number, 1, (double)count);
 }
 
 static bool run(vf_call *call, vf_error *error) {
