@@ -78,8 +78,8 @@ static void prepare_side(calculator *all, side s) {
     model_first_bases(m, side_chain(s), own->first);
     for (unsigned codon = 0; codon < 64; codon++)
         cache_step(own, s, (codon_set)1 << codon);
-    for (char letter = '*'; letter <= 'Z'; letter++)
-        cache_step(own, s, residue_codons(letter));
+    for (int letter = '*'; letter <= 'Z'; letter++)
+        cache_step(own, s, residue_codons((char)letter));
 }
 
 typedef struct {
@@ -131,7 +131,7 @@ static void build_trie(calculator *all) {
         add_segments(all, row, nodes, loose);
     g_array_sort(loose, compare_entries);
     all->nodes = (d_node *)g_array_free(nodes, FALSE);
-    all->entries = g_new(d_entry, loose->len + 1);
+    all->entries = g_new0(d_entry, loose->len + 1);
     uint32_t filled = 0;
     for (const loose_entry *one = (const loose_entry *)loose->data, *end = one + loose->len;
          one < end; one++) {
