@@ -56,11 +56,12 @@ static void grow_validity(vf_column *column, size_t old_bytes) {
     memset(column->validity + old_bytes, 0xFF, bytes - old_bytes);
 }
 
-void advise_huge_pages(void *memory, size_t size) {
+void *vf_advise_huge_pages(void *memory, size_t size) {
     enum { HUGE_PAGE = 2 << 20, PAGE = 4096 };
     const size_t skipped = (uintptr_t)memory % PAGE;
     if (size >= 2 * (size_t)HUGE_PAGE)
         madvise((char *)memory - skipped, size + skipped, MADV_HUGEPAGE);
+    return memory;
 }
 
 void vf_column_reserve(vf_column *column, size_t rows) {
@@ -69,7 +70,7 @@ void vf_column_reserve(vf_column *column, size_t rows) {
     const size_t old_bytes = column->capacity / 8 + 1;
     column->capacity = rows;
     column->bytes = g_realloc_n(column->bytes, rows, type_cell_size(column->type));
-    advise_huge_pages(column->bytes, rows * type_cell_size(column->type));
+    vf_advise_huge_pages(column->bytes, rows * type_cell_size(column->type));
     if (column->validity)
         grow_validity(column, old_bytes);
 }
@@ -159,7 +160,7 @@ char *vf_add_blank(vf_column *column, size_t size) {
         column->arena_size = CLAMP(2 * column->arena_size, SMALLEST_ARENA, LARGEST_ARENA);
         column->arena_left = MAX(size, column->arena_size);
         column->arena = g_malloc(column->arena_left);
-        advise_huge_pages(column->arena, column->arena_left);
+        vf_advise_huge_pages(column->arena, column->arena_left);
         g_autoptr(GBytes) owner = g_bytes_new_take(column->arena, column->arena_left);
         column_keep(column, owner);
     }

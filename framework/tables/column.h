@@ -53,9 +53,6 @@ static inline bool type_is_list(vf_type type) { return type >= VF_INT_LIST; }
 size_t type_cell_size(vf_type type);
 const char *type_name(vf_type type);
 
-/* Spares a large block most of its page faults, where the system leaves that choice to programs. */
-void advise_huge_pages(void *memory, size_t size);
-
 void column_keep(vf_column *column, GBytes *owner);
 
 /* Rows of `column` by the uint32_t numbers in `rows`, which the result shares if it can. */

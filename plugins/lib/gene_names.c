@@ -41,10 +41,9 @@ static vf_text pick_word(vf_text call) {
         if (first.size == 0)
             first = word;
     }
-    vf_text accession, second;
-    return vf_text_split(&call, '|', &accession) && vf_text_split(&call, '|', &second) && call.data
-               ? vf_text_trim(second)
-               : first;
+    vf_text field;
+    vf_text_split(&call, '|', &field); /* an IMGT header's accession */
+    return vf_text_split(&call, '|', &field) && call.data ? vf_text_trim(field) : first;
 }
 
 /* Adaptive writes TCRBV05-01 and IGHV03-23. Other leading zeros, as in OGRDB's IGHV0-0ABC, stay. */

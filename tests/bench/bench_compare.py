@@ -4,9 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from measure import ours, report, scaled
-
 from driver import table
+from measure import ours, report, scaled
 from simulated import IGH, draw, recipe_words, write_sheet
 
 READS = max(1200, scaled(30000))

@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 
 import igraph
-import measure
 import networkit
-from repertoires import LONG, synthetic
 
+import measure
 from driver import table, vdjflow, write
+from repertoires import LONG, synthetic
 
 PEER_SOURCES = 2000
 

@@ -3,11 +3,11 @@
 import sys
 import tempfile
 
-import measure
 import rapidfuzz
-from repertoires import LONG, generated_human, real_trb, save, synthetic
 
+import measure
 from driver import has_mpi, rows
+from repertoires import LONG, generated_human, real_trb, save, synthetic
 
 PEER_QUERIES = 1500
 

@@ -6,9 +6,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from measure import ours, peer, report, scaled
-
 from driver import SHARED, rows, vdjflow, write
+from measure import ours, peer, report, scaled
 from simulated import IGH, write_table
 
 for pool in ("RAYON_NUM_THREADS", "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS"):

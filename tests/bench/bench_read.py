@@ -3,9 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from measure import ours, report, scaled
-
 from driver import vdjflow, write
+from measure import ours, report, scaled
 from toy import model_folder
 
 

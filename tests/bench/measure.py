@@ -1,6 +1,7 @@
 """Timing and reporting for the benchmarks. Each bench_*.py prints rows of a Markdown table."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -27,7 +28,7 @@ def process(words):
     """The cost of a whole process, whose standard output is discarded."""
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
-        before = os.times()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
         done = subprocess.run(
             ["time", "-o", usage.name, "-f", "%M", *map(str, words)],
             env=ENVIRONMENT,
@@ -35,9 +36,9 @@ def process(words):
             stderr=subprocess.PIPE,
             text=True,
         )
-        wall, after = time.perf_counter() - start, os.times()
+        wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
         assert done.returncode == 0, done.stderr
-        cpu = sum(after[2:4]) - sum(before[2:4])
+        cpu = sum(after[:2]) - sum(before[:2])
         return Cost(cpu, wall, int(usage.read()) / 1024)
 
 

@@ -5,9 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from measure import scaled
-
 from driver import ENVIRONMENT, SHARED, command
+from measure import scaled
 
 # BENCH_LONG=1 adds the rows that take minutes.
 LONG = os.environ.get("BENCH_LONG") == "1"

@@ -27,6 +27,10 @@ SMALL = {
                     "synthetic.replicates=2", "noise_fits.iterations=1", "changed.factor=5",
                     "samples.replicates=1", "refits.iterations=1", "top.top=2",
                     "top_fits.iterations=1"],
+    "robustness": ["example.count=20", "robustness.repeats=2", "robustness.simulations=3"],
+    "network": ["example.count=20", "degree_fit.simulations=5"],
+    "demo": ["fitted.iterations=1", "blocks.sizes=20", "fits.iterations=1", "probes.sizes=30"],
+    "antigen_pgen": ["fits.iterations=1", "own_sample.sizes=30", "antibodies.files=known.tsv"],
 }  # fmt: skip
 
 
@@ -34,7 +38,7 @@ SMALL = {
 def sheet(tmp_path_factory):
     folder = tmp_path_factory.mktemp("donors")
     for seed in (1, 2, 3):
-        words = ["--count", 300 * seed + 100, "--seed", seed, "--productive"]
+        words = ["--count", 300 * seed + 100, "--seed", seed, "--productive", "--copies", 2]
         reads = vdjflow("generate", "--model", "igor:human_IGH", *words).stdout
         write(folder / f"d{seed}.tsv", reads)
     lines = "".join(f"d{seed}\td{seed}.tsv\n" for seed in (1, 2, 3))
@@ -66,6 +70,7 @@ def test_one_large_sample(layouts):
 @pytest.mark.parametrize("layouts", LAYOUTS)
 @pytest.mark.parametrize("recipe", sorted(path.stem for path in RECIPES.glob("*.cfg")))
 def test_recipe(recipe, layouts, sheet):
+    write("known.tsv", "junction_aa\tantigen\nCARDYW\tx\nCARGGYFDYW\ty\n")
     changes = [f"reads.samples={sheet}", *SMALL.get(recipe, [])]
     words = [word for change in changes for word in ("--set", change)]
     compare(["run", RECIPES / f"{recipe}.cfg", *words], layouts)

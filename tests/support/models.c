@@ -16,8 +16,8 @@ static void add_random_allele(model *m, segment part, int length, vf_rng *rng) {
         sequence[length / 2] = sequence[length / 2] == 'A' ? 'C' : 'A';
     }
     const int anchor = part == SEGMENT_V ? length - 7 : part == SEGMENT_J ? 5 : NO_ANCHOR;
-    if (part != SEGMENT_D)
-        memcpy(sequence + anchor, part == SEGMENT_V ? "TGT" : "TTC", 3);
+    for (int i = 0; part != SEGMENT_D && i < 3; i++)
+        sequence[anchor + i] = (part == SEGMENT_V ? "TGT" : "TTC")[i];
     model_add_allele(m, part, &(allele){name, sequence, "F", .anchor = anchor});
 }
 

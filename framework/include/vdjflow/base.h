@@ -35,6 +35,10 @@ static inline bool vf_failure(void) { return false; }
 #define vf_fail(...) (vf_error_set(__VA_ARGS__), vf_failure())
 #define vf_fail_at(...) (vf_error_prefix(__VA_ARGS__), vf_failure())
 
+/* Spares a large block most of its page faults, where the system leaves that choice to programs.
+ * Returns `memory`. */
+VF_API void *vf_advise_huge_pages(void *memory, size_t size);
+
 /* Borrowed bytes. They do not end in NUL. */
 typedef struct {
     const char *data;

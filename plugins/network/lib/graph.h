@@ -32,7 +32,7 @@ static inline uint32_t graph_degree(const graph *g, uint32_t node) {
 }
 
 #define FOR_EACH_NEIGHBOUR(other, g, node)                                                         \
-    for (const uint32_t *other = (g)->neighbours + (g)->starts[node],                              \
+    for (const uint32_t *(other) = (g)->neighbours + (g)->starts[node],                            \
                         *end_ = (g)->neighbours + (g)->starts[(node) + 1];                         \
          (other) < end_; (other)++)
 

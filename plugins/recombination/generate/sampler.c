@@ -22,11 +22,11 @@ struct sampler {
 /* Vose's method. Zeros are never drawn, and a row of zeros gives NO_COLUMN. */
 static void build_alias(const double *p, int width, alias_slot *slots, double *mass, int *stack) {
     const double sum = row_sum(p, (size_t)width);
-    int small = 0, large = width, likeliest = sum > 0 ? 0 : NO_COLUMN;
+    int small = 0, large = width, likeliest = NO_COLUMN;
     for (int i = 0; sum > 0 && i < width; i++) {
         mass[i] = p[i] * width / sum;
         stack[mass[i] < 1 ? small++ : --large] = i;
-        likeliest = p[i] > p[likeliest] ? i : likeliest;
+        likeliest = likeliest == NO_COLUMN || p[i] > p[likeliest] ? i : likeliest;
     }
     for (int i = 0; i < width; i++)
         slots[i] = (alias_slot){0, p[i] > 0 ? i : likeliest};

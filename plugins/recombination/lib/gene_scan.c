@@ -118,7 +118,7 @@ static void make_room(hit_list *list) {
 
 static void scan(const gene_index *index, const oriented_read *read, int pivot, const bool *allowed,
                  hit_list *list) {
-    base_word frame[MAX_FRAME_WORDS];
+    base_word frame[MAX_FRAME_WORDS] = {0};
     int first = index->words, end = 0;
     for (int word = 0; word < index->words; word++) {
         frame[word] = word_at(read, pivot - index->frame_pivot + 64 * word);

@@ -56,7 +56,7 @@ static void copy_table(const model *m, event which, const selection *chosen, mod
 
 model *model_restrict(const model *m, const bool *v_kept, const bool *j_kept, vf_error *error) {
     g_autoptr(model) cut = model_new();
-    g_autofree selection *chosen = g_new(selection, SEGMENT_COUNT);
+    g_autofree selection *chosen = g_new0(selection, SEGMENT_COUNT);
     const bool *kept[SEGMENT_COUNT] = {v_kept, NULL, j_kept};
     for (segment part = 0; part < SEGMENT_COUNT; part++)
         select_alleles(m, part, kept[part], cut, &chosen[part]);

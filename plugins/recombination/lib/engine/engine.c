@@ -168,7 +168,7 @@ static uint8_t score_byte(double odds, int worst) {
 
 static void refresh_bounds(engine *e) {
     const uint8_t mismatch = score_byte(e->mismatch, WORST_BASE_SCORE);
-    for (uint8_t base = 0; base < BASE_UNKNOWN; base++) {
+    for (int base = 0; base < BASE_UNKNOWN; base++) {
         memset(e->profiles[base], mismatch, profile_size(e));
         for (int start = 0; start < e->start_count; start++)
             if (e->start_codes[start] == base)

@@ -15,8 +15,8 @@ static inline uint32_t unknown_bits(const engine_worker *w, int s, int length) {
 }
 
 #define FOR_EACH_FILLING(filling, pattern)                                                         \
-    for (uint32_t filling = 0, more_ = 1; more_;                                                   \
-         filling = ((filling) - (pattern)) & (pattern), more_ = filling)
+    for (uint32_t(filling) = 0, more_ = 1; more_;                                                  \
+         (filling) = ((filling) - (pattern)) & (pattern), more_ = (filling))
 
 float short_estimate(engine_worker *w) {
     uint32_t kmer = 0, unknown = 0;
