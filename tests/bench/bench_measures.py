@@ -24,9 +24,8 @@ def build(folder, count):
 
 
 def compare(work, own, name, seconds, target, note=""):
-    taken = own.cpu if own.cpu > 0.1 else own.wall  # CPU time is counted in hundredths.
-    shown = f"{taken:.3f} s, {own.megabytes:,.0f} MB"
-    measure.report(work, shown, f"{name} {seconds:.3f} s{note}", seconds / taken, target)
+    shown = f"{own.cpu:.3f} s, {own.megabytes:,.0f} MB"
+    measure.report(work, shown, f"{name} {seconds:.3f} s{note}", seconds / own.cpu, target)
 
 
 def paths(ports, graph, kit):

@@ -72,7 +72,7 @@ static void likelihoods_and_counts_equal_enumeration(void **state) {
         check_small_model(seed % 4 != 0, seed < 4 ? RULES_IGOR : RULES_OLGA, seed);
 }
 
-/* The limits of doc/methods.md: a mean error under 1e-4, and at most 1 read in 1,000 off by 1%. */
+/* Pruning may leave a mean error under 1e-4, and at most 1 read in 1,000 off by 1%. */
 static void check_pruning(const model *truth, const model *m, double error_rate, int count) {
     const char *more = g_getenv("VDJFLOW_TEST_SCALE");
     count *= more ? (int)g_ascii_strtoll(more, NULL, 10) : 1;

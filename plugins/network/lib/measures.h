@@ -1,4 +1,4 @@
-/* The measures of a network, as columns. doc/methods.md defines them. */
+/* The measures of a network, as columns. doc/networks.md defines them. */
 #ifndef NETWORK_MEASURES_H
 #define NETWORK_MEASURES_H
 

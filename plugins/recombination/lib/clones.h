@@ -1,4 +1,4 @@
-/* Which reads are copies of one recombination. doc/methods.md gives the rule. */
+/* Which reads are copies of one recombination. doc/comparing.md gives the rule. */
 #ifndef CLONES_H
 #define CLONES_H
 

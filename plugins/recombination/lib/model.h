@@ -65,7 +65,7 @@ typedef struct {
     int first; /* the value of column 0: deletions start below zero, with the palindromes */
 } event_shape;
 
-/* IGoR and OLGA read the same tables differently; doc/methods.md lists how. */
+/* IGoR and OLGA read the same tables differently; doc/models.md lists how. */
 typedef enum { RULES_IGOR, RULES_OLGA } model_rules;
 extern const char *const RULES_NAMES[];
 

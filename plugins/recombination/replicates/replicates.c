@@ -1,4 +1,4 @@
-/* The replicates plugin: samples of equal size. doc/methods.md explains the designs. */
+/* The replicates plugin: samples of equal size. doc/comparing.md explains the designs. */
 #include <glib.h>
 #include <math.h>
 #include <vdjflow/vdjflow.h>
