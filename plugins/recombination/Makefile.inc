@@ -80,7 +80,7 @@ plugins_replicates_la_LIBADD = $(RECOMBINATION_LIBS)
 
 noinst_LTLIBRARIES += plugins/libcalculator.la
 plugins_libcalculator_la_SOURCES = %D%/pgen/calculator.c %D%/pgen/calculator.h %D%/pgen/kernel.c \
-	%D%/pgen/pattern.c %D%/pgen/pattern.h %D%/pgen/tables.h
+	%D%/pgen/known_bases.c %D%/pgen/pattern.c %D%/pgen/pattern.h %D%/pgen/tables.h
 
 if X86_64
 noinst_LTLIBRARIES += plugins/libcalculator_avx2.la plugins/libcalculator_avx512.la

@@ -10,7 +10,7 @@ os.environ["RAYON_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import olga  # noqa: E402
 import righor  # noqa: E402
 from vdjtools.model import generate, io  # noqa: E402
-from vdjtools.model.infer import infer_native  # noqa: E402
+from vdjtools.model.infer import gene_masks, infer_native  # noqa: E402
 
 from driver import has_mpi, rows  # noqa: E402
 from measure import ours, peer, process, report, scaled  # noqa: E402
@@ -62,11 +62,16 @@ def vdjtools_model():
 
 
 def vdjtools_fit(count):
-    """It takes junctions, and so aligns nothing."""
+    """It is given junctions and their calls, and the cost of a fit to one junction is taken off."""
     model = vdjtools_model()
-    reads = rows("generate", "--model", "olga:human_IGH", "--count", count, "--productive")
-    junctions = [read["junction"] for read in reads]
-    return peer(lambda: infer_native(model, junctions, max_iter=1, threads=1)) * ITERATIONS / count
+    reads = rows("generate", "--model", "olga:human_IGH", "--count", count + 1, "--productive")
+
+    def seconds(some):
+        junctions, v, j = ([read[c] for read in some] for c in ("junction", "v_call", "j_call"))
+        options = {"masks": gene_masks(model, v, j), "init": "template", "single_d": True}
+        return peer(lambda: infer_native(model, junctions, max_iter=1, threads=1, **options))
+
+    return (seconds(reads) - seconds(reads[:1])) * ITERATIONS / count
 
 
 def inference():
@@ -80,7 +85,7 @@ def inference():
     for name, seconds, target in [
         ("IGoR, alignment alone (15 reads)", igor_alignment(sequences[:15]), "2,500x"),
         ("righor (2 reads)", righor_fit(sequences[:2]), "20x"),
-        ("vdjtools (5 junctions)", vdjtools_fit(5), "20x"),
+        ("vdjtools (3 junctions, one D)", vdjtools_fit(3), "20x"),
     ]:
         report(work, own, f"{name}: {seconds * 1e3:,.0f} ms", seconds / each, target)
     small = fit(simulate(1000, "small"), repeats=3).cpu / 1000
@@ -117,7 +122,8 @@ def generation():
     report("Generate an IGH junction", f"{bare * 1e6:.2f} µs", other, seconds / bare, "10x")
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    os.chdir(scratch)
-    inference()
-    generation()
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        inference()
+        generation()

@@ -104,13 +104,22 @@ static GArray *list_ends(const model *m, const plain_read *read, side s) {
     return ends;
 }
 
-static double stationary(const double *chain, size_t base) {
-    double p[4] = {0.25, 0.25, 0.25, 0.25};
+/* Remembers each side's last chain, since an enumeration asks millions of times. */
+static double stationary(side s, const double *chain, size_t base) {
+    static double chains[SIDE_COUNT][16], answers[SIDE_COUNT][4];
+    double *p = answers[s];
+    bool known = true;
+    for (size_t i = 0; i < 16; i++)
+        known &= chains[s][i] == chain[i];
+    if (known)
+        return p[base];
+    memcpy(chains[s], chain, sizeof chains[s]);
+    p[0] = p[1] = p[2] = p[3] = 0.25;
     for (int step = 0; step < 100; step++) {
         double next[4] = {0};
         for (size_t i = 0; i < 16; i++)
             next[i % 4] += p[i / 4] * chain[i];
-        memcpy(p, next, sizeof p);
+        memcpy(p, next, sizeof next);
     }
     return p[base];
 }
@@ -130,7 +139,7 @@ static double insertion(const model *m, const plain_read *read, const gene_end *
         if (base < 4 && previous == BASE_UNKNOWN)
             p *= (chain[base] + chain[4 + base] + chain[8 + base] + chain[12 + base]) / 4;
         else if (base < 4)
-            p *= linked ? chain[4 * previous + base] : stationary(chain, base);
+            p *= linked ? chain[4 * previous + base] : stationary(end->s, chain, base);
         if (counts && linked && base < 4 && previous < 4)
             tally(m, counts, side_chain(end->s), (int)previous, (int)base, weight);
         previous = base;

@@ -190,5 +190,8 @@ bool calculator_uses(const calculator *all, side s, int allele_index) {
 
 pgen_sum calculator_sum(const calculator *all, const pattern *junction,
                         const bool *const allowed[SIDE_COUNT], scratch *room) {
-    return all->sum(all, junction, allowed, room);
+    bool known = !model_has_d(all->m);
+    for (int i = 0; known && i < junction->count; i++)
+        known = junction->codons[i] && !(junction->codons[i] & (junction->codons[i] - 1));
+    return (known ? sum_known_bases : all->sum)(all, junction, allowed, room);
 }

@@ -72,6 +72,8 @@ static inline size_t step_slot(codon_set codons) {
 
 typedef pgen_sum pgen_kernel_fn(const calculator *all, const pattern *junction,
                                 const bool *const allowed[SIDE_COUNT], scratch *room);
+/* For a model without a D, and a pattern with one codon at each place. */
+pgen_kernel_fn sum_known_bases;
 VF_SIMD_DECLARE(pgen_kernel_fn, pgen_kernel);
 
 #endif
