@@ -70,7 +70,7 @@ static const char *find_config(char *const *words, problems *found) {
     const char *path = NULL;
     while (*words) {
         if (is_flag(*words)) {
-            g_auto(option) skipped = take_option(&words);
+            G_GNUC_UNUSED g_auto(option) skipped = take_option(&words);
         } else if (path) {
             problems_add(found, *words++, "only one config file can be run");
         } else {

@@ -29,7 +29,7 @@ static bool average(cohort *all, const distance_list *list, vf_error *error) {
     g_autofree double *numbers = g_new0(double, count *count);
     all->distances = g_new0(double, count *count);
     for (size_t row = 0; row < 2 * list->count; row++) {
-        const size_t pair = row % list->count,
+        const size_t pair = row < list->count ? row : row - list->count,
                      cell = list->sample[0][row] * count + list->sample[row < list->count][pair];
         all->distances[cell] += list->distance[pair];
         numbers[cell]++;
@@ -160,7 +160,7 @@ static void publish_test(const cohort *all, const char *output, size_t subjects,
 
 static void publish_associations(const cohort *all) {
     g_autofree size_t *subjects = g_new(size_t, all->count);
-    g_autofree double *kinship = g_new(double, all->count * all->count);
+    g_autofree double *kinship = g_new0(double, all->count * all->count);
     size_t count = 0;
     for (size_t a = 0; a < all->count; a++) {
         size_t first = 0;

@@ -42,8 +42,8 @@ const dialect DIALECTS[] = {
       [FIELD_V_CALL] = "vGeneNameTies|vMaxResolved|vGeneName*vGeneAllele|vFamilyName|vFamilyTies",
       [FIELD_D_CALL] = "dGeneNameTies|dMaxResolved|dGeneName*dGeneAllele|dFamilyName|dFamilyTies",
       [FIELD_J_CALL] = "jGeneNameTies|jMaxResolved|jGeneName*jGeneAllele|jFamilyName|jFamilyTies",
-      [FIELD_COUNT] = "count (templates/reads)|count (templates)|count (reads)|"
-                      "count..templates.reads.|count|copy|estimatedNumberGenomes",
+      [FIELD_COUNT] = ("count (templates/reads)|count (templates)|count (reads)|"
+                      "count..templates.reads.|count|copy|estimatedNumberGenomes"),
       [FIELD_JUNCTION_START] = "vIndex", [FIELD_JUNCTION_LENGTH] = "cdr3Length"}},
     {"10x contigs",
      {[FIELD_JUNCTION] = "cdr3_nt", [FIELD_CDR3] = "cdr3",

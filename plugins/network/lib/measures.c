@@ -102,8 +102,8 @@ static bool measure_largest_clique(const measuring *work, const double *cores, v
     g_autofree uint32_t *nodes = graph_unmarked(work->g);
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     double cliques = 0;
-    for (double least = largest(cores, work->g->nodes), searched = INFINITY; least < searched;
-         least = fmax(0, members->len - 1.0)) {
+    double least = largest(cores, work->g->nodes), searched = INFINITY;
+    while (least < searched) {
         uint32_t count = 0;
         for (uint32_t node = 0; node < work->g->nodes; node++)
             if (cores[node] >= least)
@@ -112,6 +112,7 @@ static bool measure_largest_clique(const measuring *work, const double *cores, v
         if (!backend_largest_cliques(work->call, core, members, &cliques, error))
             return false;
         searched = least;
+        least = fmax(0, members->len - 1.0);
     }
     overall(work, "clique_number", VF_INT, members->len);
     overall(work, "largest_cliques", VF_INT, cliques);

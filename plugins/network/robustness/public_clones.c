@@ -25,9 +25,9 @@ bool *public_clones(const vf_call *call, vf_error *error) {
                        &subject, error))
         return NULL;
     const size_t rows = vf_table_rows(nodes);
-    bool *public = g_new0(bool, rows + 1);
+    bool *shared = g_new0(bool, rows + 1);
     if (!clone || !subject)
-        return public;
+        return shared;
     /* Subsamples share clones only with those of the same size and replicate. */
     const vf_column *scope[] = {clone, cohort, vf_table_find(nodes, "size"),
                                 vf_table_find(nodes, "replicate")};
@@ -46,6 +46,6 @@ bool *public_clones(const vf_call *call, vf_error *error) {
                                   ? subjects[row] + 1
                                   : UINT32_MAX;
     for (size_t row = 0; row < rows; row++)
-    public[row] = owners[clones[row]] == UINT32_MAX;
-    return public;
+        shared[row] = owners[clones[row]] == UINT32_MAX;
+    return shared;
 }

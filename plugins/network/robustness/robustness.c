@@ -29,7 +29,7 @@ typedef struct {
     const vf_call *call;
     GPtrArray *graphs;
     GArray *removals;
-    const bool **public; /* for each group */
+    const bool **shared; /* for each group */
 } experiment;
 
 static int compare_degrees(const void *a, const void *b, void *context) {
@@ -40,12 +40,12 @@ static int compare_degrees(const void *a, const void *b, void *context) {
 }
 
 /* For a matched removal, as many nodes of each degree as are public. */
-static void choose_removed(const graph *g, const bool *public, const removal *how, vf_rng *rng,
+static void choose_removed(const graph *g, const bool *shared, const removal *how, vf_rng *rng,
                            bool *removed) {
     g_autofree uint32_t *nodes = graph_unmarked(g);
     for (uint32_t node = 0; node < g->nodes; node++) {
         nodes[node] = node;
-        removed[node] = how->kind == REMOVE_PUBLIC && public[node];
+        removed[node] = how->kind == REMOVE_PUBLIC && shared[node];
     }
     if (how->kind == REMOVE_MATCHED)
         qsort_r(nodes, g->nodes, sizeof *nodes, compare_degrees, (void *)g);
@@ -53,7 +53,7 @@ static void choose_removed(const graph *g, const bool *public, const removal *ho
         uint32_t matched = 0;
         while (end < g->nodes && (how->kind != REMOVE_MATCHED ||
                                   graph_degree(g, nodes[end]) == graph_degree(g, nodes[begin])))
-            matched += public[nodes[end++]];
+            matched += shared[nodes[end++]];
         const uint32_t take = how->kind == REMOVE_MATCHED ? matched : how->size;
         vf_rng_sample(rng, nodes + begin, end - begin, take);
         for (uint32_t i = 0; i < take; i++)
@@ -81,9 +81,9 @@ static vf_table *run_removal(void *context, vf_item item, vf_error *error) {
     const graph *g = work->graphs->pdata[how->group];
     const vf_table *keys = vf_input_keys(work->call, "nodes", how->group);
     vf_rng rng = vf_random_for(work->call, keys, how->stream);
-    g_autofree bool *removed = g_new(bool, g->nodes + 1);
+    g_autofree bool *removed = g_new0(bool, g->nodes + 1);
     g_autofree uint32_t *kept = graph_unmarked(g);
-    choose_removed(g, work->public[how->group], how, &rng, removed);
+    choose_removed(g, work->shared[how->group], how, &rng, removed);
     uint32_t count = 0;
     for (uint32_t node = 0; node < g->nodes; node++)
         if (!removed[node])
@@ -115,15 +115,15 @@ static void add_removals(experiment *work, size_t group, removal_kind kind, uint
 
 static void plan_group(experiment *work, size_t group) {
     const graph *g = work->graphs->pdata[group];
-    uint32_t public = 0;
+    uint32_t shared = 0;
     for (uint32_t node = 0; node < g->nodes; node++)
-    public += work->public[group][node];
+        shared += work->shared[group][node];
     char name[256];
     vf_table_describe(vf_input_keys(work->call, "nodes", group), 0, name, sizeof name);
-    vf_log(work->call, "%s%s%u of %u clones are public", name, *name ? ": " : "", public, g->nodes);
-    for (removal_kind kind = REMOVE_NONE; kind <= (public > 0 ? REMOVE_MATCHED : REMOVE_NONE);
+    vf_log(work->call, "%s%s%u of %u clones are public", name, *name ? ": " : "", shared, g->nodes);
+    for (removal_kind kind = REMOVE_NONE; kind <= (shared > 0 ? REMOVE_MATCHED : REMOVE_NONE);
          kind++)
-        add_removals(work, group, kind, public);
+        add_removals(work, group, kind, shared);
     for (size_t i = 0; i < vf_count(work->call, "fractions"); i++)
         add_removals(work, group, REMOVE_FRACTION,
                      (uint32_t)llround(vf_float_at(work->call, "fractions", i) * g->nodes));
@@ -146,17 +146,17 @@ static void free_graph(void *g) { graph_free(g); }
 static bool run(vf_call *call, vf_error *error) {
     const size_t groups = vf_input_groups(call, "nodes");
     g_autofree bool *marks = public_clones(call, error);
-    g_autofree const bool **public = g_new(const bool *, groups + 1);
+    g_autofree const bool **shared = g_new(const bool *, groups + 1);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func(free_graph);
     g_autoptr(GArray) removals = g_array_new(FALSE, FALSE, sizeof(removal));
-    experiment work = {call, graphs, removals, public};
-    public[0] = marks;
+    experiment work = {call, graphs, removals, shared};
+    shared[0] = marks;
     for (size_t group = 0; marks && group < groups; group++) {
         graph *g = graph_of_group(call, group, error);
         if (!g)
             return false;
         g_ptr_array_add(graphs, g);
-        public[group + 1] = public[group] + g->nodes;
+        shared[group + 1] = shared[group] + g->nodes;
         plan_group(&work, group);
     }
     vf_table *rows = marks ? vf_map_concat(call, removals->len, run_removal, &work, error) : NULL;

@@ -118,7 +118,7 @@ static bool find_locus(const collection *all, const char **locus, vf_error *erro
             *locus = own;
         }
     }
-    return 10 * most >= 9 * named || strstr("TRA TRD", *locus) ||
+    return 10 * most >= 9 * named || (*locus && strstr("TRA TRD", *locus)) ||
            vf_fail(error, "the V genes are of several loci; give the files of one");
 }
 

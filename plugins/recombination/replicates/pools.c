@@ -67,7 +67,7 @@ static bool list_usable(pooling *work, size_t count, vf_error *error) {
     for (size_t i = 0; i < count; i++) {
         pool *own = &work->pools[i];
         own->reads = vf_table_copy(vf_input_group(work->call, "reads", i));
-        own->rows = g_new(uint32_t, vf_table_rows(own->reads) + 1);
+        own->rows = g_new0(uint32_t, vf_table_rows(own->reads) + 1);
         const vf_column *cells = aligned[i] ? vf_table_column(aligned[i], 0) : NULL;
         const vf_column *statuses = vf_table_find(own->reads, "v_coverage")
                                         ? text_column(own->reads, "status")
