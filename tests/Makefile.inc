@@ -22,8 +22,11 @@ include %D%/recombination.inc
 include %D%/network.inc
 endif
 
+# Installing relinks the plugins in place, so its tests run alone. PYTEST_FLAGS leaves them out.
+PYTEST = $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q $(srcdir)/tests
 check-local:
-	$(TEST_ENVIRONMENT) $(PYTHON) -m pytest -q -n auto $(srcdir)/tests $(PYTEST_FLAGS)
+	$(if $(PYTEST_FLAGS),,$(PYTEST) -m installation)
+	$(PYTEST) -n auto -m 'not installation' $(PYTEST_FLAGS)
 
 # BENCH names the scripts to run, as in `make bench BENCH=pgen`.
 BENCH = infer read pgen network measures compare
