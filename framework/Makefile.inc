@@ -27,12 +27,13 @@ libframework_la_SOURCES = \
 	%D%/pipeline/config_text.h %D%/pipeline/execute.c %D%/pipeline/folders.c \
 	%D%/pipeline/groups.c %D%/pipeline/messages.c %D%/pipeline/messages.h %D%/pipeline/output.c \
 	%D%/pipeline/plan.c %D%/pipeline/plan.h %D%/pipeline/problems.c %D%/pipeline/problems.h \
-	%D%/pipeline/ports.c %D%/pipeline/provenance.c %D%/pipeline/settings_print.c \
+	%D%/pipeline/ports.c %D%/pipeline/provenance.c %D%/pipeline/prune.c %D%/pipeline/settings_print.c \
 	%D%/pipeline/request.c %D%/pipeline/request.h %D%/pipeline/run.c %D%/pipeline/run.h \
 	%D%/pipeline/settings.c %D%/pipeline/settings.h %D%/pipeline/wiring.c \
 	%D%/registry/registry.c %D%/registry/registry.h \
-	%D%/tables/cast.c %D%/tables/column.c %D%/tables/column.h %D%/tables/concat.c \
-	%D%/tables/dataset.c %D%/tables/dataset.h %D%/tables/distinct.c %D%/tables/table.c \
+	%D%/tables/cast.c %D%/tables/column.c %D%/tables/column.h \
+	%D%/tables/dataset.c %D%/tables/dataset.h %D%/tables/distinct.c %D%/tables/joiner.c \
+	%D%/tables/joiner.h %D%/tables/numbers.c %D%/tables/numbers.h %D%/tables/table.c \
 	%D%/tables/table.h %D%/tables/text.c %D%/tables/wire.c
 
 lib_LTLIBRARIES = libvdjflow.la

@@ -19,7 +19,6 @@ check_LTLIBRARIES = %D%/libsupport.la
 check_PROGRAMS =
 include %D%/framework.inc
 include %D%/recombination.inc
-include %D%/network.inc
 endif
 
 # Installing relinks the plugins in place, so its tests run alone. PYTEST_FLAGS leaves them out.

@@ -1,5 +1,6 @@
 #include "cache/digest.h"
 
+#include <pthread.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
@@ -88,16 +89,38 @@ static void list_stamps(const char *folder, int depth, GString *text) {
     }
 }
 
+/* Several parts of a run ask about one file, so its digest is kept for as long as it is unchanged.
+ */
+static digest digest_file(const char *path, const struct stat *status) {
+    static GHashTable *known;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    g_autofree char *key =
+        g_strdup_printf("%llu %llu %lld %lld.%ld", (unsigned long long)status->st_dev,
+                        (unsigned long long)status->st_ino, (long long)status->st_size,
+                        (long long)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+    pthread_mutex_lock(&lock);
+    known = known ? known : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    const digest *earlier = g_hash_table_lookup(known, key);
+    digest content = earlier ? *earlier : (digest){""};
+    pthread_mutex_unlock(&lock);
+    g_autoptr(GMappedFile) file = earlier ? NULL : g_mapped_file_new(path, FALSE, NULL);
+    if (!file)
+        return content;
+    content = digest_bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    pthread_mutex_lock(&lock);
+    g_hash_table_insert(known, g_steal_pointer(&key), g_memdup2(&content, sizeof content));
+    pthread_mutex_unlock(&lock);
+    return content;
+}
+
 digest digest_path(const char *path) {
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
         g_autoptr(GString) text = g_string_new(NULL);
         list_stamps(path, FOLDER_DEPTH, text);
         return digest_string(text);
     }
-    g_autoptr(GMappedFile) file =
-        strcmp(path, "-") != 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-            ? g_mapped_file_new(path, FALSE, NULL)
-            : NULL;
-    return file ? digest_bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file))
-                : (digest){""};
+    struct stat status;
+    const bool regular =
+        strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return regular ? digest_file(path, &status) : (digest){""};
 }

@@ -28,8 +28,7 @@ bool workspace_lock(const char *output, vf_error *error) {
 }
 
 /* Whether the plan reads this file, its description, or a folder that holds it. */
-static bool is_input(const GPtrArray *inputs, const char *output, const char *name) {
-    g_autofree char *root = absolute_path(output);
+static bool is_input(const GPtrArray *inputs, const char *root, const char *name) {
     g_autofree char *path = g_build_filename(root, name, NULL);
     for (guint i = 0; i < inputs->len; i++)
         if (strlen(inputs->pdata[i]) > strlen(root) && g_str_has_prefix(path, inputs->pdata[i]))
@@ -41,8 +40,9 @@ static bool retire_step(const char *output, const char *step_name, bool replaced
                         const GPtrArray *inputs, vf_error *error) {
     g_autoptr(GKeyFile) record = record_load(output, step_name);
     g_auto(GStrv) written = record ? record_list(record, RECORD_WRITTEN) : g_new0(char *, 1);
+    g_autofree char *root = absolute_path(output);
     for (size_t i = 0; written[i]; i++)
-        if (is_input(inputs, output, written_name(written[i])))
+        if (is_input(inputs, root, written_name(written[i])))
             return true;
     for (size_t i = 0; written[i]; i++) {
         const char *name = written_name(written[i]);

@@ -220,6 +220,9 @@ static bool repeats_header(const parser *in, const vf_table *table, size_t width
 
 static bool add_rows(parser *in, const vf_table *table, const GPtrArray *columns, vf_column *lines,
                      vf_error *error) {
+    const size_t most = MIN(vf_lines_left(&in->lines), in->lines.rest.size / columns->len + 1);
+    for (guint i = 0; i <= columns->len; i++)
+        vf_column_reserve(i < columns->len ? columns->pdata[i] : lines, most);
     while (vf_next_line(&in->lines)) {
         if (!split_record(in, error))
             return false;

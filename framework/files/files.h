@@ -19,6 +19,8 @@ GBytes *file_read_bytes(const char *path, vf_error *error);
 /* Sets what vf_file_read("-") gives. NULL forgets it. */
 void file_set_stdin(GBytes *bytes);
 
+/* How many bytes are in a range, both ends included. */
+size_t count_bytes(vf_text text, uint8_t lowest, uint8_t highest);
 /* Parses our own TSV, in which no row is skipped and no cell trimmed. */
 vf_table *file_exact_table(const vf_file *file, vf_error *error);
 
@@ -53,6 +55,10 @@ vf_text tsv_unguard(vf_text cell);
 /* `schema` has the columns to write when the set has no groups. */
 bool dataset_save(const dataset *set, const vf_table *schema, const char *kind, const char *path,
                   vf_error *error);
+/* As vf_table_save(), and records a kind. */
+bool table_save_as(const vf_table *table, const char *kind, const char *path, vf_error *error);
+/* The kind that a saved table records, or NULL. */
+char *saved_kind(const char *path);
 /* Adds the paths of the two files of a saved table. */
 void list_saved_table(const char *path, GPtrArray *files);
 /* Sets *kind to the kind that the file records, or NULL. */

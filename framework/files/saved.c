@@ -76,9 +76,21 @@ static bool save(GKeyFile *meta, const vf_table *schema, const vf_table *const *
     return atomic_close(&file, error) && vf_file_write(beside, vf_text_of(text), error);
 }
 
-bool vf_table_save(const vf_table *table, const char *path, vf_error *error) {
-    g_autoptr(GKeyFile) meta = describe(table, NULL, vf_table_rows(table));
+bool table_save_as(const vf_table *table, const char *kind, const char *path, vf_error *error) {
+    g_autoptr(GKeyFile) meta = describe(table, kind, vf_table_rows(table));
     return save(meta, table, &table, 1, path, error);
+}
+
+bool vf_table_save(const vf_table *table, const char *path, vf_error *error) {
+    return table_save_as(table, NULL, path, error);
+}
+
+char *saved_kind(const char *path) {
+    g_autofree char *beside = meta_path(path);
+    g_autoptr(GKeyFile) meta = g_key_file_new();
+    return g_key_file_load_from_file(meta, beside, G_KEY_FILE_NONE, NULL)
+               ? g_key_file_get_string(meta, SECTION, "kind", NULL)
+               : NULL;
 }
 
 bool dataset_save(const dataset *set, const vf_table *schema, const char *kind, const char *path,
@@ -182,6 +194,7 @@ dataset *dataset_load(const char *path, char **kind, vf_error *error) {
     g_autoptr(dataset) filled = dataset_new();
     if (!table || !dataset_add(filled, no_keys, table, error))
         return NULL;
+    dataset_settle(filled);
     /* Empty groups go back to their places among the others. */
     g_autoptr(dataset) set = dataset_new();
     for (size_t position = 0, next = 0;; position++) {
@@ -198,6 +211,7 @@ dataset *dataset_load(const char *path, char **kind, vf_error *error) {
             next++;
         }
     }
+    dataset_settle(set);
     *kind = g_key_file_get_string(meta, SECTION, "kind", NULL);
     return g_steal_pointer(&set);
 }

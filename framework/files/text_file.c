@@ -8,7 +8,7 @@
 #include "files/files.h"
 #include "tables/column.h"
 
-enum { SMALLEST_BLOCK = 1 << 15, LARGEST_BLOCK = 1 << 20 };
+enum { SMALLEST_BLOCK = 1 << 15, LARGEST_BLOCK = 1 << 18, MOST_RESERVED = 1 << 30 };
 
 static GBytes *standard_input;
 
@@ -21,11 +21,20 @@ static const char *display_name(const char *path) {
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
+size_t count_bytes(vf_text text, uint8_t lowest, uint8_t highest) {
+    enum { BLOCK = 240 }; /* whose count fits a byte, so that the loop vectorises well */
+    size_t count = 0;
+    for (size_t start = 0; start < text.size; start += BLOCK) {
+        uint8_t part = 0;
+        for (size_t i = start; i < MIN(text.size, start + BLOCK); i++)
+            part += (uint8_t)(text.data[i] - lowest) <= (uint8_t)(highest - lowest);
+        count += part;
+    }
+    return count;
+}
+
 static size_t line_at(const GString *text, size_t offset) {
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += text->str[i] == '\n';
-    return line;
+    return 1 + count_bytes((vf_text){text->str, offset}, '\n', '\n');
 }
 
 static bool is_ascii(const char *data, size_t size) {
@@ -36,12 +45,14 @@ static bool is_ascii(const char *data, size_t size) {
 }
 
 static bool read_all(gzFile in, const char *name, GString *text, vf_error *error) {
-    size_t line_start = 0;
+    size_t line_start = 0, advised = 0;
     bool ascii = true;
     for (int got = 1; got > 0;) {
         const size_t start = text->len;
         const unsigned block = (unsigned)CLAMP(start, SMALLEST_BLOCK, LARGEST_BLOCK);
         g_string_set_size(text, start + block);
+        if (text->allocated_len > advised)
+            vf_advise_huge_pages(text->str, advised = text->allocated_len);
         got = gzread(in, text->str + start, block);
         g_string_set_size(text, start + (size_t)MAX(got, 0));
         ascii = ascii && is_ascii(text->str + start, text->len - start);
@@ -78,7 +89,8 @@ GBytes *file_read_bytes(const char *path, vf_error *error) {
         return NULL;
     }
     gzbuffer(in, SMALLEST_BLOCK);
-    g_autoptr(GString) text = g_string_new(NULL);
+    const size_t expected = (size_t)MIN(status.st_size, MOST_RESERVED);
+    g_autoptr(GString) text = g_string_sized_new(expected + MIN(expected, LARGEST_BLOCK));
     const bool ok = read_all(in, display_name(path), text, error);
     gzclose(in);
     if (!ok)
@@ -129,6 +141,8 @@ bool vf_next_line(vf_lines *lines) {
     lines->number++;
     return true;
 }
+
+size_t vf_lines_left(const vf_lines *lines) { return 1 + count_bytes(lines->rest, '\n', '\n'); }
 
 void vf_table_set_origin(vf_table *table, const vf_file *file, vf_column *lines) {
     vf_table_set(table, ".line", VF_DATA, lines);

@@ -2,6 +2,7 @@
 #include "files/files.h"
 #include "parallel/pool.h"
 #include "tables/column.h"
+#include "tables/numbers.h"
 #include "tables/table.h"
 
 enum { CHUNK_ROWS = 2048, CHUNKS_PER_WORKER = 8 };
@@ -79,6 +80,24 @@ static void format_carefully(GString *out, const batch *work, vf_range range) {
     }
 }
 
+/* A column, resolved once for a chunk. */
+typedef struct {
+    vf_type type;
+    const vf_column *plain;
+    const uint32_t *codes;
+    size_t first, step; /* row i is cell first + i * step, or that place in `codes` */
+} lane;
+
+static lane lane_of(const vf_column *column) {
+    static uint8_t none;
+    static const vf_column absent = {.type = VF_BOOL, .validity = &none};
+    if (!column)
+        return (lane){VF_BOOL, &absent};
+    const bool constant = column->dictionary && !column->codes;
+    return (lane){column->type, column->dictionary ? column->dictionary : column, column->codes,
+                  constant ? column->constant : 0, !constant};
+}
+
 /* Returns the end of the text, with at least `size` bytes free after it. */
 static inline char *make_room(GString *out, const char *end, size_t size) {
     const size_t used = (size_t)(end - out->str);
@@ -87,46 +106,53 @@ static inline char *make_room(GString *out, const char *end, size_t size) {
     return out->str + used;
 }
 
-static size_t count_low_bytes(const char *data, size_t size) {
-    size_t count = 0;
-    for (size_t start = 0; start < size; start += 240) {
-        uint8_t part = 0;
-        for (size_t i = start; i < MIN(size, start + 240); i++)
-            part += (uint8_t)data[i] <= '"';
-        count += part;
-    }
-    return count;
+/* Spares short text the call, and the choice among many sizes, of memcpy(). */
+static inline char *copy_text(char *to, vf_text text) {
+    if (text.size < 8 || text.size > 32)
+        return mempcpy(to, text.data, text.size);
+    const size_t last = text.size - 8;
+    for (size_t at = 0; at < 32; at += 8)
+        memcpy(to + MIN(at, last), text.data + MIN(at, last), 8);
+    return to + text.size;
 }
 
 /* Copies text as it is, and then checks the whole chunk at once: if the separators are its only
  * bytes up to '"', no cell needed quotes. */
 static bool format_quickly(GString *out, const batch *work, vf_range range) {
+    const size_t width = work->width, slack = width * (VF_NUMBER_BYTES + 1);
+    g_autofree lane *lanes = g_new(lane, width);
+    for (size_t i = 0; i < width; i++)
+        lanes[i] = lane_of(work->columns[i]);
     char *end = out->str;
     bool plain = true;
     for (size_t row = range.begin; row < range.end; row++) {
-        for (size_t i = 0; i < work->width; i++) {
-            size_t at = row;
-            const vf_column *column =
-                work->columns[i] ? column_resolve(work->columns[i], &at) : NULL;
-            if (!column || !column_present(column, at)) {
-                end = make_room(out, end, 1);
-            } else if (column->type == VF_INT) {
-                end = int_format(make_room(out, end, LONGEST_INT), column->ints[at]);
-            } else if (column->type == VF_TEXT) {
+        end = make_room(out, end, slack);
+        for (const lane *own = lanes; own < lanes + width; own++, *end++ = '\t') {
+            const vf_column *column = own->plain;
+            const size_t at = own->codes ? own->codes[row] : own->first + row * own->step;
+            if (own->type == VF_TEXT) {
                 const vf_text text = column->texts[at];
                 plain &= text.size == 0 || text.data[0] > '@' || !needs_guard(text);
-                end = mempcpy(make_room(out, end, text.size + 1), text.data, text.size);
+                end = copy_text(make_room(out, end, text.size + slack), text);
+            } else if (!column_present(column, at)) {
+                continue;
+            } else if (own->type == VF_INT) {
+                end = int_format(end, column->ints[at]);
+            } else if (own->type == VF_FLOAT) {
+                end = vf_format_float(end, column->floats[at]);
+            } else if (own->type == VF_BOOL) {
+                *end++ = "FT"[column->bools[at]];
             } else {
                 out->len = (size_t)(end - out->str);
                 put_cell(out, column, at);
-                end = make_room(out, out->str + out->len, 1);
+                end = make_room(out, out->str + out->len, slack);
             }
-            *end++ = '\t';
         }
         end[-1] = '\n';
     }
     out->len = (size_t)(end - out->str);
-    return plain && count_low_bytes(out->str, out->len) == (range.end - range.begin) * work->width;
+    return plain &&
+           count_bytes((vf_text){out->str, out->len}, 0, '"') == (range.end - range.begin) * width;
 }
 
 static void format_chunk(void *context, vf_item item) {

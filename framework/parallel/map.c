@@ -4,6 +4,7 @@
 
 #include "parallel/pool.h"
 #include "parallel/ranks.h"
+#include "tables/joiner.h"
 #include "tables/table.h"
 
 typedef struct {
@@ -130,13 +131,49 @@ bool vf_map(const vf_call *call, size_t count, vf_map_fn body, void *context, vf
     return all != NULL;
 }
 
+/* Parts are joined as soon as those before them are, so that later items reuse their memory. */
+typedef struct {
+    single_table single;
+    pthread_mutex_t lock;
+    GPtrArray *parts;
+    size_t joined;
+    joiner *all;
+} joining;
+
+static void join_part(joining *work, size_t index, vf_table *part) {
+    enum { MOST_ROWS_GUESSED = 1 << 24 };
+    pthread_mutex_lock(&work->lock);
+    work->parts->pdata[index] = part;
+    for (; work->joined < work->parts->len && work->parts->pdata[work->joined]; work->joined++) {
+        vf_auto(vf_table) next = g_steal_pointer(&work->parts->pdata[work->joined]);
+        if (!work->all)
+            work->all = joiner_new(MIN(MOST_ROWS_GUESSED, vf_table_rows(next) * work->parts->len));
+        joiner_add(work->all, next);
+    }
+    pthread_mutex_unlock(&work->lock);
+}
+
+static bool run_joined(void *context, vf_item item, GPtrArray *tables, vf_error *error) {
+    (void)tables;
+    joining *work = context;
+    vf_table *part = work->single.body(work->single.context, item, error);
+    if (part)
+        join_part(work, item.index, part);
+    return part != NULL;
+}
+
 vf_table *vf_map_concat(const vf_call *call, size_t count, vf_map_fn body, void *context,
                         vf_error *error) {
     g_autoptr(GPtrArray) parts = table_array_new();
     g_ptr_array_set_size(parts, (gint)count);
-    if (!vf_map(call, count, body, context, (vf_table **)parts->pdata, error))
-        return NULL;
-    return vf_table_concat((const vf_table *const *)parts->pdata, count);
+    if (count <= 1 || ranks_divide(count))
+        return vf_map(call, count, body, context, (vf_table **)parts->pdata, error)
+                   ? vf_table_concat((const vf_table *const *)parts->pdata, count)
+                   : NULL;
+    joining work = {{body, context}, PTHREAD_MUTEX_INITIALIZER, parts};
+    g_autoptr(GPtrArray) finished = map_tables(count, NULL, run_joined, &work, error);
+    vf_auto(vf_table) joined = work.all ? joiner_finish(work.all) : NULL;
+    return finished ? g_steal_pointer(&joined) : NULL;
 }
 
 size_t vf_workers(const vf_call *call) {

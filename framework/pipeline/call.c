@@ -15,10 +15,18 @@ static const vf_input_port *find_port(const vf_call *call, const char *name) {
 }
 
 bool vf_has(const vf_call *call, const char *name) {
-    if (!find_port(call, name))
+    const vf_input_port *port = find_port(call, name);
+    if (!port)
         return vf_count(call, name) > 0;
     const argument *given = section_find(call->step->given, name);
-    return given && given->literals->len > 0;
+    return given && given->literals->len > 0 &&
+           !call->step->disconnected[port - call->step->plugin->inputs];
+}
+
+void vf_disconnect(const vf_call *call, const char *port) {
+    const vf_input_port *found = find_port(call, port);
+    if (found && found->optional && !call->work)
+        call->step->disconnected[found - call->step->plugin->inputs] = true;
 }
 
 size_t vf_count(const vf_call *call, const char *name) {

@@ -14,7 +14,7 @@ static char *locate(const config_text *text, size_t line) {
 }
 
 static bool add_literal(argument *given, const config_setting_t *value) {
-    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    char number[VF_NUMBER_BYTES];
     switch (config_setting_type(value)) {
     case CONFIG_TYPE_STRING:
         argument_add(given, LITERAL_STRING, config_setting_get_string(value));
@@ -26,9 +26,7 @@ static bool add_literal(argument *given, const config_setting_t *value) {
         g_snprintf(number, sizeof number, "%lld", config_setting_get_int64(value));
         break;
     case CONFIG_TYPE_FLOAT:
-        g_ascii_formatd(number, sizeof number, "%.15g", config_setting_get_float(value));
-        if (g_ascii_strtod(number, NULL) != config_setting_get_float(value))
-            g_ascii_dtostr(number, sizeof number, config_setting_get_float(value));
+        *vf_format_float(number, config_setting_get_float(value)) = '\0';
         break;
     default:
         return false;

@@ -128,6 +128,8 @@ static bool collect(const execution *run, const GPtrArray *results, vf_error *er
                 return vf_fail_at(error, "output '%s'", port->name);
         }
     }
+    for (size_t i = 0; i < one->output_count; i++)
+        dataset_settle(one->outputs[i].data);
     return true;
 }
 

@@ -108,8 +108,8 @@ static bool move_group(const char *staging, const char *name, const char *folder
     return true;
 }
 
-static bool commit(const dataset *set, const char *staging, const char *folder, GPtrArray *written,
-                   vf_error *error) {
+static bool commit(const dataset *set, const char *kind, const char *staging, const char *folder,
+                   GPtrArray *written, vf_error *error) {
     g_autoptr(GPtrArray) parts = table_array_new();
     for (size_t i = 0; i < dataset_groups(set); i++) {
         g_autofree char *name = group_file_name(set->keys->pdata[i]);
@@ -120,7 +120,7 @@ static bool commit(const dataset *set, const char *staging, const char *folder, 
     vf_auto(vf_table) index = vf_table_concat((const vf_table *const *)parts->pdata, parts->len);
     g_autofree char *index_path = g_build_filename(folder, VF_FOLDER_INDEX, NULL);
     list_saved_table(index_path, written);
-    return vf_table_save(index, index_path, error);
+    return table_save_as(index, kind, index_path, error);
 }
 
 bool folders_write(const dataset *set, const vf_plugin *writer, const char *folder,
@@ -129,8 +129,8 @@ bool folders_write(const dataset *set, const vf_plugin *writer, const char *fold
     g_autofree char *staging = g_build_filename(parent, ".vdjflow-XXXXXX", NULL);
     if (!g_mkdtemp(staging))
         return vf_fail(error, "cannot write in %s: %s", parent, g_strerror(errno));
-    const bool ok =
-        stage(set, writer, staging, error) && commit(set, staging, folder, written, error);
+    const bool ok = stage(set, writer, staging, error) &&
+                    commit(set, writer->outputs[0].kind, staging, folder, written, error);
     tree_remove(staging);
     return ok;
 }

@@ -30,11 +30,10 @@ static assignment extended(const assignment *so_far, const step *one, size_t por
     return next;
 }
 
-static void free_list(void *list) { g_array_unref(list); }
-
 /* From the values of the keys that a set shares with `names` to the groups that have them. */
 static GHashTable *index_groups(const dataset *set, const vf_table *names) {
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
+    GHashTable *index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     for (size_t group = 0; group < dataset_groups(set); group++) {
         g_autofree char *identity = keys_identity(set->keys->pdata[group], names);
         GArray *groups = g_hash_table_lookup(index, identity);

@@ -51,7 +51,7 @@ static size_t stdin_uses(const step *one) {
     size_t uses = 0;
     FOR_EACH_NAMED (setting, one->plugin->settings)
         for (size_t i = 0; i < settings_count(one->values, setting->name); i++)
-            uses += (setting->type == VF_SETTING_PATH || setting->type == VF_SETTING_SOURCE) &&
+            uses += setting_is_path(setting, settings_at(one->values, setting->name, i)) &&
                     strcmp(settings_at(one->values, setting->name, i)->text, "-") == 0;
     return uses;
 }
@@ -65,6 +65,7 @@ step *plan_add_step(plan *made, const section *given, const vf_plugin *plugin, p
     FOR_EACH_NAMED (port, plugin->outputs)
         added->output_count++;
     added->outputs = g_new0(step_output, added->output_count);
+    added->disconnected = g_new0(bool, added->input_count);
     added->sources = g_new(GArray *, added->input_count);
     for (size_t i = 0; i < added->input_count; i++) {
         added->sources[i] = g_array_new(FALSE, FALSE, sizeof(source));
@@ -74,11 +75,10 @@ step *plan_add_step(plan *made, const section *given, const vf_plugin *plugin, p
     report_unknown_names(given, STEP_SETTINGS, plugin, found);
     settings_bind(added->values, STEP_SETTINGS, given, found);
     settings_bind(added->values, plugin->settings, given, found);
-    made->reads_stdin |= stdin_uses(added) > 0;
     vf_error error;
     if (plugin->check && problems_count(found) == before &&
         !plugin->check(&(vf_call){.step = added}, &error))
-        problems_add(found, given->where, "%s", error.message);
+        added->objection = g_strdup(error.message);
     return added;
 }
 
@@ -89,6 +89,8 @@ static void free_step(void *item) {
     for (size_t i = 0; i < gone->output_count; i++)
         dataset_free(gone->outputs[i].data);
     g_hash_table_unref(gone->values);
+    g_free(gone->disconnected);
+    g_free(gone->objection);
     g_free(gone->sources);
     g_free(gone->outputs);
     g_free(gone);
@@ -136,8 +138,14 @@ plan *plan_make(request *wanted, problems *found) {
             problems_add(found, given->where, "the step '%s' needs plugin = \"NAME\"", given->name);
     }
     plan_wire(made, found);
-    for (guint i = 0; i < made->steps->len; i++)
-        choose_saved_outputs(made->steps->pdata[i]);
+    plan_prune(made);
+    for (guint i = 0; i < made->steps->len; i++) {
+        step *one = made->steps->pdata[i];
+        if (one->objection)
+            problems_add(found, one->given->where, "%s", one->objection);
+        made->reads_stdin |= stdin_uses(one) > 0;
+        choose_saved_outputs(one);
+    }
     return made;
 }
 

@@ -44,7 +44,10 @@ struct step {
     bool implicit; /* loads a path that was given to a port */
     settings *values;
     size_t input_count, output_count;
-    GArray **sources; /* for each input port, its source array */
+    bool *disconnected; /* for each input port */
+    char *objection;    /* of the plugin's check() */
+    bool unwanted;      /* it served only disconnected ports */
+    GArray **sources;   /* for each input port, its source array */
     step_output *outputs;
     step_state state;
 };
@@ -71,6 +74,9 @@ void report_unknown_plugin(const registry *plugins, const char *where, const cha
 
 /* Within plan_make(): connects every port, adding loader steps, and sorts the steps. */
 void plan_wire(plan *made, problems *found);
+/* Within plan_make(): empties the disconnected ports, and removes the steps that served only them.
+ */
+void plan_prune(plan *made);
 /* Within plan_make(): adds a step for a section. */
 step *plan_add_step(plan *made, const section *given, const vf_plugin *plugin, problems *found);
 

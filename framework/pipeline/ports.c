@@ -52,6 +52,12 @@ static bool add_file(const plan *made, const vf_input_port *port, const char *pa
     return true;
 }
 
+static char *step_of_path(const char *path) {
+    char *name = g_path_get_basename(path);
+    name[strcspn(name, ".")] = '\0';
+    return name;
+}
+
 static bool add_source(const plan *made, const vf_input_port *port, const source *from,
                        dataset *set, vf_error *error) {
     if (!from->producer)
@@ -60,7 +66,12 @@ static bool add_source(const plan *made, const vf_input_port *port, const source
     const vf_output_port *output = &from->producer->plugin->outputs[from->output];
     if (port->mode != VF_LISTED)
         return dataset_merge(set, data, error);
-    add_listed(set, data, from->producer->given->name, output->name, output->kind);
+    const step *producer = from->producer;
+    g_autofree char *name =
+        producer->implicit
+            ? step_of_path(settings_at(producer->values, producer->plugin->loader_setting, 0)->text)
+            : g_strdup(producer->given->name);
+    add_listed(set, data, name, output->name, output->kind);
     return true;
 }
 

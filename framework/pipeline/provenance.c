@@ -9,26 +9,21 @@
 
 static void print_port(GString *text, const step *one, size_t port) {
     g_string_append_printf(text, "    %s = (", one->plugin->inputs[port].name);
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < one->sources[port]->len; i++) {
         const source *from = step_source(one, port, i);
         const step *producer = from->producer;
-        const char *loaded = producer ? producer->plugin->loader_setting : NULL;
-        if (!producer)
-            g_ptr_array_add(values, absolute_path(from->path));
-        else if (!producer->implicit)
-            g_ptr_array_add(values, g_strdup_printf("@%s.%s", producer->given->name,
-                                                    producer->plugin->outputs[from->output].name));
-        for (size_t k = 0;
-             loaded && producer->implicit && k < settings_count(producer->values, loaded); k++) {
-            const char *value = settings_at(producer->values, loaded, k)->text;
-            g_ptr_array_add(values, g_file_test(value, G_FILE_TEST_EXISTS) ? absolute_path(value)
-                                                                           : g_strdup(value));
-        }
-    }
-    for (guint i = 0; i < values->len; i++) {
         g_string_append(text, i > 0 ? ", " : "");
-        print_quoted(text, values->pdata[i]);
+        if (producer && producer->implicit) {
+            FOR_EACH_NAMED (setting, producer->plugin->settings)
+                if (strcmp(setting->name, producer->plugin->loader_setting) == 0)
+                    values_print(text, producer->values, setting);
+            continue;
+        }
+        g_autofree char *value = producer
+                                     ? g_strdup_printf("@%s.%s", producer->given->name,
+                                                       producer->plugin->outputs[from->output].name)
+                                     : absolute_path(from->path);
+        print_quoted(text, value);
     }
     g_string_append(text, ");\n");
 }

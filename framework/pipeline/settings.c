@@ -6,10 +6,8 @@
 
 static void clear_value(void *item) { g_free(((setting_value *)item)->text); }
 
-static void free_values(void *values) { g_array_unref(values); }
-
 settings *settings_new(void) {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_values);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
 }
 
 size_t settings_count(const settings *values, const char *name) {

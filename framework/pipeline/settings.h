@@ -34,6 +34,8 @@ bool setting_is_path(const vf_setting *declared, const setting_value *value);
 
 /* Appends the settings that have values, as lines of a config file, with absolute paths. */
 void settings_print(GString *text, const settings *values, const vf_setting *declared);
+/* The values of one setting, with commas between. */
+void values_print(GString *text, const settings *values, const vf_setting *declared);
 void print_quoted(GString *text, const char *string);
 
 const char *setting_type_name(const vf_setting *declared);

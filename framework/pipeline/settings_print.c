@@ -25,11 +25,9 @@ static void print_value(GString *text, const vf_setting *declared, const setting
         g_string_append_printf(text, "%" G_GINT64_FORMAT "%s", value->integer,
                                value->integer == (int32_t)value->integer ? "" : "L");
     } else if (declared->type == VF_SETTING_FLOAT) {
-        g_autofree char *brief = g_strdup_printf("%.15g", value->number);
-        const size_t start = text->len;
-        g_string_append_printf(text, "%.*g", g_ascii_strtod(brief, NULL) == value->number ? 15 : 17,
-                               value->number);
-        g_string_append(text, strpbrk(text->str + start, ".e") ? "" : ".0");
+        char number[VF_NUMBER_BYTES];
+        *vf_format_float(number, value->number) = '\0';
+        g_string_append_printf(text, "%s%s", number, strpbrk(number, ".e") ? "" : ".0");
     } else if (declared->type == VF_SETTING_BOOL) {
         g_string_append(text, value->integer ? "true" : "false");
     } else {
@@ -39,16 +37,20 @@ static void print_value(GString *text, const vf_setting *declared, const setting
     }
 }
 
+void values_print(GString *text, const settings *values, const vf_setting *declared) {
+    for (size_t i = 0; i < settings_count(values, declared->name); i++) {
+        g_string_append(text, i > 0 ? ", " : "");
+        print_value(text, declared, settings_at(values, declared->name, i));
+    }
+}
+
 void settings_print(GString *text, const settings *values, const vf_setting *declared) {
     FOR_EACH_NAMED (setting, declared) {
         const size_t count = settings_count(values, setting->name);
         if (count == 0 && !setting->fallback)
             continue;
         g_string_append_printf(text, "    %s = %s", setting->name, count != 1 ? "(" : "");
-        for (size_t i = 0; i < count; i++) {
-            g_string_append(text, i > 0 ? ", " : "");
-            print_value(text, setting, settings_at(values, setting->name, i));
-        }
+        values_print(text, values, setting);
         g_string_append(text, count != 1 ? ");\n" : ";\n");
     }
 }

@@ -1,6 +1,7 @@
 /* Connects ports to outputs, loaders and saved tables, and puts the steps in running order. */
 #include <vdjflow/files.h>
 
+#include "files/files.h"
 #include "pipeline/plan.h"
 
 typedef struct {
@@ -68,6 +69,13 @@ static void connect_reference(const inlet *in, const char *reference) {
                      in->port->name, kind, reference, kinds->str);
 }
 
+/* A plugin that failed to load may be the one that reads such files. */
+static bool kind_is_lost(const inlet *in) {
+    const registry *plugins = in->made->plugins;
+    return plugins->failures->len > 0 && in->port->kind &&
+           !registry_kind(plugins, in->port->kind) && !registry_loader(plugins, in->port->kind);
+}
+
 /* False when the value is left for the kind's loader. */
 static bool connect_saved(const inlet *in, const char *value, bool has_loader) {
     g_autofree char *path = resolve_path(in->given, value);
@@ -76,6 +84,10 @@ static bool connect_saved(const inlet *in, const char *value, bool has_loader) {
         problems_add(in->found, in->given->where,
                      "'%s': there is no file %s; did you mean \"@%s\"?", in->port->name, path,
                      value);
+    else if (exists && !vf_table_is_saved(path) && kind_is_lost(in))
+        problems_add(in->found, in->given->where,
+                     "'%s': no plugin that loaded knows tables of kind %s, so %s cannot be read",
+                     in->port->name, in->port->kind, path);
     else if (exists && (!has_loader || vf_table_is_saved(path)))
         attach(in, NULL, 0, path);
     else if (has_loader)
@@ -86,8 +98,10 @@ static bool connect_saved(const inlet *in, const char *value, bool has_loader) {
     return true;
 }
 
-static void connect_loader(const inlet *in, const vf_plugin *loader, const GPtrArray *values) {
-    g_autofree char *name = g_strconcat(in->consumer->given->name, ".", in->port->name, NULL);
+static void connect_loader(const inlet *in, const vf_plugin *loader, const GPtrArray *values,
+                           const char *suffix) {
+    g_autofree char *name =
+        g_strconcat(in->consumer->given->name, ".", in->port->name, suffix, NULL);
     section *given = request_add_step(in->made->wanted, name, in->given->where);
     argument *paths =
         section_set(given, loader->loader_setting, in->given->where, in->given->folder);
@@ -96,6 +110,20 @@ static void connect_loader(const inlet *in, const vf_plugin *loader, const GPtrA
     step *producer = plan_add_step(in->made, given, loader, in->found);
     producer->implicit = true;
     attach(in, producer, 0, NULL);
+}
+
+/* A port that takes any kind reads a run's STEP.TABLE folder through the loader of its kind. */
+static bool connect_folder(const inlet *in, const char *value, guint position) {
+    g_autofree char *folder = resolve_path(in->given, value);
+    g_autofree char *index = g_build_filename(folder, VF_FOLDER_INDEX, NULL);
+    g_autofree char *kind = in->port->kind ? NULL : saved_kind(index);
+    const vf_plugin *loader = registry_loader(in->made->plugins, kind);
+    g_autofree char *suffix = g_strdup_printf(".%u", position + 1);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_ptr_array_add(values, (void *)value);
+    if (loader)
+        connect_loader(in, loader, values, suffix);
+    return loader != NULL;
 }
 
 static void connect_port(const inlet *in) {
@@ -108,11 +136,12 @@ static void connect_port(const inlet *in) {
                          in->port->name);
         else if (value->text[0] == '@')
             connect_reference(in, value->text + 1);
-        else if (!connect_saved(in, value->text, loader != NULL))
+        else if (!connect_folder(in, value->text, i) &&
+                 !connect_saved(in, value->text, loader != NULL))
             g_ptr_array_add(to_load, value->text);
     }
     if (loader && to_load->len > 0)
-        connect_loader(in, loader, to_load);
+        connect_loader(in, loader, to_load, NULL);
 }
 
 typedef struct {

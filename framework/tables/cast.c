@@ -1,27 +1,6 @@
 /* Cells to text and back. */
 #include "tables/column.h"
-
-#include <float.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-static void format_int(GString *out, int64_t value) {
-    char digits[LONGEST_INT];
-    g_string_append_len(out, digits, int_format(digits, value) - digits);
-}
-
-static void format_float(GString *out, double value) {
-    if (fabs(value) < 1e15 && value == floor(value)) {
-        format_int(out, (int64_t)value);
-        return;
-    }
-    char text[32];
-    int size = snprintf(text, sizeof text, "%.*g", DBL_DIG, value);
-    if (strtod(text, NULL) != value)
-        size = snprintf(text, sizeof text, "%.*g", DBL_DECIMAL_DIG, value);
-    g_string_append_len(out, text, size);
-}
+#include "tables/numbers.h"
 
 /* Inside a list, a comma or percent sign of an item is percent-encoded. */
 static void format_list(GString *out, vf_list list) {
@@ -46,12 +25,13 @@ void cell_format(GString *out, const vf_column *column, size_t row) {
     column = column_resolve(column, &row);
     if (!column_present(column, row))
         return;
+    char number[VF_NUMBER_BYTES];
     switch (column->type) {
     case VF_INT:
-        format_int(out, column->ints[row]);
+        g_string_append_len(out, number, int_format(number, column->ints[row]) - number);
         break;
     case VF_FLOAT:
-        format_float(out, column->floats[row]);
+        g_string_append_len(out, number, vf_format_float(number, column->floats[row]) - number);
         break;
     case VF_BOOL:
         g_string_append_c(out, column->bools[row] ? 'T' : 'F');
@@ -84,16 +64,16 @@ static bool parse_cell(vf_column *column, vf_text text) {
     double number = 0;
     bool truth = false;
     const bool textual = column->type == VF_TEXT || column->type == VF_TEXT_LIST;
-    if (textual ? text.size == 0 : vf_text_is_missing(text))
+    if (column->type == VF_INT && vf_text_to_int(text, &whole))
+        vf_add_int(column, whole);
+    else if (column->type == VF_FLOAT && vf_text_to_float(text, &number))
+        vf_add_float(column, number);
+    else if (textual ? text.size == 0 : vf_text_is_missing(text))
         vf_add_null(column);
     else if (type_is_list(column->type))
         return parse_list(column, text);
     else if (column->type == VF_TEXT)
         vf_add_text(column, text);
-    else if (column->type == VF_INT && vf_text_to_int(text, &whole))
-        vf_add_int(column, whole);
-    else if (column->type == VF_FLOAT && vf_text_to_float(text, &number))
-        vf_add_float(column, number);
     else if (column->type == VF_BOOL && vf_text_to_bool(text, &truth))
         vf_add_bool(column, truth);
     else
@@ -101,19 +81,36 @@ static bool parse_cell(vf_column *column, vf_text text) {
     return true;
 }
 
-vf_column *vf_column_cast(const vf_column *column, vf_type type, size_t *bad_row) {
-    if (column->type == type)
-        return vf_column_ref(column);
+static vf_column *cast_cells(const vf_column *column, vf_type type, size_t *bad_row) {
     vf_auto(vf_column) cast = vf_column_new(type);
     vf_column_reserve(cast, column->rows);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < column->rows; row++) {
-        g_string_truncate(text, 0);
-        cell_format(text, column, row);
-        if (!parse_cell(cast, (vf_text){text->str, text->len})) {
+        if (column->type == VF_INT && type == VF_FLOAT) {
+            vf_add_float(cast, vf_get_float(column, row));
+            continue;
+        }
+        if (column->type != VF_TEXT)
+            cell_format(g_string_truncate(text, 0), column, row);
+        if (!parse_cell(cast, column->type == VF_TEXT ? vf_get_text(column, row)
+                                                      : (vf_text){text->str, text->len})) {
             *bad_row = row;
             return NULL;
         }
     }
     return g_steal_pointer(&cast);
+}
+
+vf_column *vf_column_cast(const vf_column *column, vf_type type, size_t *bad_row) {
+    if (column->type == type)
+        return vf_column_ref(column);
+    /* A dictionary may hold cells that do not convert, and that no row uses. */
+    size_t unused = 0;
+    vf_auto(vf_column) values = column->dictionary && column->dictionary->rows < column->rows
+                                    ? cast_cells(column->dictionary, type, &unused)
+                                    : NULL;
+    if (!values)
+        return cast_cells(column, type, bad_row);
+    return column->codes ? column_take(values, column->code_owner)
+                         : vf_column_repeat(values, column->constant, column->rows);
 }

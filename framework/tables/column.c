@@ -104,6 +104,23 @@ void vf_add_null(vf_column *column) {
     mark_missing(column, row);
 }
 
+void column_append_plain(vf_column *column, const vf_column *part) {
+    const size_t first = extend(column, part->rows), size = type_cell_size(part->type);
+    if (part->rows > 0)
+        memcpy(column->bytes + first * size, part->bytes, part->rows * size);
+    if (!part->validity)
+        return;
+    if (!column->validity)
+        grow_validity(column, 0);
+    for (size_t row = 0; row < part->rows; row += 8) {
+        const unsigned missing = ~part->validity[row / 8] & ((1U << MIN(8, part->rows - row)) - 1);
+        uint8_t *to = &column->validity[(first + row) / 8];
+        to[0] &= (uint8_t) ~(missing << first % 8);
+        if (missing << first % 8 >> 8)
+            to[1] &= (uint8_t) ~(missing << first % 8 >> 8);
+    }
+}
+
 void vf_add_int(vf_column *column, int64_t value) {
     g_assert(column->type == VF_INT);
     const size_t row = extend(column, 1);

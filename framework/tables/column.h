@@ -58,28 +58,8 @@ void column_keep(vf_column *column, GBytes *owner);
 /* Rows of `column` by the uint32_t numbers in `rows`, which the result shares if it can. */
 vf_column *column_take(const vf_column *column, GBytes *rows);
 
-/* NULL parts are missing values; part i has rows[i] rows. */
-vf_column *column_concat(const vf_column *const *parts, const size_t *rows, size_t count);
-
-enum { LONGEST_INT = 24 };
-
-/* Writes an integer, and perhaps junk up to LONGEST_INT bytes, and returns its end. Eight digits
- * are split at once, in the bytes of one word. */
-static inline char *int_format(char *out, int64_t value) {
-    if (value <= -100000000 || value >= 100000000)
-        return out + g_snprintf(out, LONGEST_INT, "%" G_GINT64_FORMAT, value);
-    *out = '-';
-    out += value < 0;
-    const uint64_t size = (uint64_t)ABS(value), fours = size / 10000 | size % 10000 << 32;
-    const uint64_t hundreds = fours * 10486 >> 20 & 0x7F0000007FU;
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000FU;
-    const uint64_t digits = tens | (twos - 10 * tens) << 8;
-    const unsigned zeros = (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
-    const uint64_t letters = GUINT64_TO_LE((digits | 0x3030303030303030U) >> 8 * zeros);
-    memcpy(out, &letters, sizeof letters);
-    return out + 8 - zeros;
-}
+/* Adds all of a plain column of the same type, which is not a list. Text is not copied. */
+void column_append_plain(vf_column *column, const vf_column *part);
 
 /* A cell as it is written: numbers read back exactly, and list items are joined by commas. */
 void cell_format(GString *out, const vf_column *column, size_t row);

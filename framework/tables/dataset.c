@@ -1,6 +1,7 @@
 #include "tables/dataset.h"
 
 #include "tables/column.h"
+#include "tables/joiner.h"
 #include "tables/table.h"
 
 dataset *dataset_new(void) {
@@ -8,12 +9,25 @@ dataset *dataset_new(void) {
     set->keys = table_array_new();
     set->tables = table_array_new();
     set->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    set->growing = g_hash_table_new(NULL, NULL);
     return set;
+}
+
+void dataset_settle(dataset *set) {
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, set->growing);
+    for (void *place, *parts; g_hash_table_iter_next(&at, &place, &parts);
+         g_hash_table_iter_remove(&at)) {
+        vf_table_unref(set->tables->pdata[GPOINTER_TO_SIZE(place)]);
+        set->tables->pdata[GPOINTER_TO_SIZE(place)] = joiner_finish(parts);
+    }
 }
 
 void dataset_free(dataset *set) {
     if (!set)
         return;
+    dataset_settle(set);
+    g_hash_table_unref(set->growing);
     g_ptr_array_unref(set->keys);
     g_ptr_array_unref(set->tables);
     g_hash_table_unref(set->places);
@@ -62,8 +76,12 @@ static bool add_group(dataset *set, const vf_table *keys, const vf_table *rows, 
     g_autofree char *identity = keys_identity(keys, first);
     const size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(set->places, identity));
     if (place > 0) {
-        vf_auto(vf_table) old = set->tables->pdata[place - 1];
-        set->tables->pdata[place - 1] = vf_table_concat((const vf_table *[]){old, rows}, 2);
+        joiner *parts = g_hash_table_lookup(set->growing, GSIZE_TO_POINTER(place - 1));
+        if (!parts) {
+            joiner_add(parts = joiner_new(0), set->tables->pdata[place - 1]);
+            g_hash_table_insert(set->growing, GSIZE_TO_POINTER(place - 1), parts);
+        }
+        joiner_add(parts, rows);
         return true;
     }
     g_ptr_array_add(set->keys, vf_table_ref(keys));

@@ -4,7 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { BATCH = 32 };
+enum { BATCH = 32, FEW_VALUES = 4096 };
 
 typedef struct {
     uint32_t tag;
@@ -38,32 +38,77 @@ static bool same_rows(const vf_column *const *columns, size_t count, size_t a, s
     return true;
 }
 
-size_t vf_number_distinct(const vf_column *const *columns, size_t count, uint32_t *numbers) {
+typedef struct {
+    slot *slots;
+    size_t size;
+} slot_table;
+
+static inline size_t home_of(slot_table table, uint32_t tag) {
+    return (size_t)tag * table.size >> 32;
+}
+
+static slot_table enlarge(slot_table old, size_t rows) {
+    const size_t size = MIN(rows + rows / 2 + 1, UINT32_MAX);
+    const slot_table table = {vf_advise_huge_pages(g_new0(slot, size), size * sizeof(slot)), size};
+    for (size_t i = 0; old.slots && i < old.size; i++) {
+        size_t at = home_of(table, old.slots[i].tag);
+        while (old.slots[i].row_plus_one && table.slots[at].row_plus_one)
+            at = at + 1 < table.size ? at + 1 : 0;
+        if (old.slots[i].row_plus_one)
+            table.slots[at] = old.slots[i];
+    }
+    g_free(old.slots);
+    return table;
+}
+
+/* The table starts small, since most columns hold few values. */
+static size_t number_by_hashing(const vf_column *const *columns, size_t count, uint32_t *numbers) {
     const size_t rows = columns[0]->rows;
-    const size_t mask = ((size_t)1 << g_bit_storage(rows + rows / 2)) - 1;
-    g_autofree slot *slots = g_new0(slot, mask + 1);
-    size_t distinct = 0;
+    size_t distinct = 0, room = MIN(rows, FEW_VALUES);
+    slot_table table = enlarge((slot_table){0}, 2 * room);
     for (size_t first = 0; first < rows; first += BATCH) {
         const size_t end = MIN(rows, first + BATCH);
-        uint64_t hashes[BATCH];
+        if (room < rows && distinct + BATCH > room)
+            table = enlarge(table, room = rows);
+        uint32_t tags[BATCH];
         for (size_t row = first; row < end; row++) {
-            hashes[row - first] = hash_row(columns, count, row);
-            __builtin_prefetch(&slots[hashes[row - first] & mask]);
+            tags[row - first] = (uint32_t)(hash_row(columns, count, row) >> 32);
+            __builtin_prefetch(&table.slots[home_of(table, tags[row - first])]);
         }
         for (size_t row = first; row < end; row++) {
-            const uint32_t tag = (uint32_t)(hashes[row - first] >> 32);
-            size_t at = hashes[row - first] & mask;
-            while (slots[at].row_plus_one &&
-                   (slots[at].tag != tag ||
-                    !same_rows(columns, count, slots[at].row_plus_one - 1, row)))
-                at = (at + 1) & mask;
-            if (slots[at].row_plus_one) {
-                numbers[row] = numbers[slots[at].row_plus_one - 1];
+            const uint32_t tag = tags[row - first];
+            slot *at = &table.slots[home_of(table, tag)];
+            while (at->row_plus_one &&
+                   (at->tag != tag || !same_rows(columns, count, at->row_plus_one - 1, row)))
+                at = at + 1 < table.slots + table.size ? at + 1 : table.slots;
+            if (at->row_plus_one) {
+                numbers[row] = numbers[at->row_plus_one - 1];
             } else {
-                slots[at] = (slot){tag, (uint32_t)row + 1};
+                *at = (slot){tag, (uint32_t)row + 1};
                 numbers[row] = (uint32_t)distinct++;
             }
         }
     }
+    g_free(table.slots);
     return distinct;
+}
+
+/* Only the dictionary is hashed. */
+static size_t number_by_codes(const vf_column *column, uint32_t *numbers) {
+    g_autofree uint32_t *values = g_new(uint32_t, column->dictionary->rows);
+    const size_t count = number_by_hashing((const vf_column *[]){column->dictionary}, 1, values);
+    g_autofree uint32_t *numbers_plus_one = g_new0(uint32_t, count + 1);
+    uint32_t distinct = 0;
+    for (size_t row = 0; row < column->rows; row++) {
+        uint32_t *own = &numbers_plus_one[values[column->codes[row]]];
+        *own = *own ? *own : ++distinct;
+        numbers[row] = *own - 1;
+    }
+    return distinct;
+}
+
+size_t vf_number_distinct(const vf_column *const *columns, size_t count, uint32_t *numbers) {
+    return count == 1 && columns[0]->codes && columns[0]->dictionary->rows < columns[0]->rows
+               ? number_by_codes(columns[0], numbers)
+               : number_by_hashing(columns, count, numbers);
 }

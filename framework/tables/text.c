@@ -1,6 +1,5 @@
-/* Error messages, and text views with their conversions to numbers. */
+/* Error messages, and text views. */
 #include <glib.h>
-#include <math.h>
 #include <stdarg.h>
 #include <vdjflow/base.h>
 
@@ -49,44 +48,6 @@ bool vf_text_is_missing(vf_text text) {
         return false;
     return text.size == 0 || vf_text_is(text, "NA") || vf_text_is(text, "N/A") ||
            vf_text_is(text, "None") || vf_text_is(text, "null") || vf_text_is(text, "nan");
-}
-
-enum { LONGEST_NUMBER = 400 };
-
-static bool terminate(vf_text text, char buffer[LONGEST_NUMBER + 1]) {
-    if (text.size == 0 || text.size > LONGEST_NUMBER)
-        return false;
-    memcpy(buffer, text.data, text.size);
-    buffer[text.size] = '\0';
-    return true;
-}
-
-bool vf_text_to_float(vf_text text, double *value) {
-    if (text.size == 1 && g_ascii_isdigit(text.data[0])) {
-        *value = text.data[0] - '0';
-        return true;
-    }
-    char buffer[LONGEST_NUMBER + 1];
-    if (!terminate(text, buffer))
-        return false;
-    char *end = NULL;
-    *value = g_ascii_strtod(buffer, &end);
-    return *end == '\0' && !isnan(*value);
-}
-
-bool vf_text_to_int(vf_text text, int64_t *value) {
-    char buffer[LONGEST_NUMBER + 1];
-    gint64 whole = 0;
-    if (terminate(text, buffer) &&
-        g_ascii_string_to_signed(buffer, 10, G_MININT64, G_MAXINT64, &whole, NULL)) {
-        *value = whole;
-        return true;
-    }
-    double number = 0;
-    if (!vf_text_to_float(text, &number) || fabs(number) > 0x1p53 || number != floor(number))
-        return false;
-    *value = (int64_t)number;
-    return true;
 }
 
 bool vf_text_to_bool(vf_text text, bool *value) {

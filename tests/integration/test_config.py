@@ -105,3 +105,12 @@ def test_init_copies_each_recipe_and_overwrites_nothing():
     vdjflow("init", "demo")
     assert Path("demo.cfg").read_text() == (RECIPES / "demo.cfg").read_text()
     assert "exists" in vdjflow("init", "demo", status=2).stderr
+
+
+def test_steps_that_served_only_the_example_are_left_out():
+    words = ["run", RECIPES / "network.cfg", "--dry-run", "--set", "start.from=igor:absent"]
+    assert "absent" in vdjflow(*words, status=2).stderr
+    own = ["--set", f"reads.files={write('a.txt', 'CARW')}"]
+    steps = vdjflow(*words, *own).stdout
+    assert "centrality" in steps and "generate" not in steps and "absent" not in steps
+    assert "absent" in vdjflow(*words, *own, "--set", "example.save=true", status=2).stderr

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from driver import BUILD, SOURCE, rows, vdjflow, write
+from driver import BUILD, ENVIRONMENT, SOURCE, rows, vdjflow, write
 
 HEADERS = SOURCE / "framework" / "include"
 TEMPLATE = (SOURCE / "config" / "plugin" / "example.c").read_text()
@@ -66,6 +67,18 @@ def test_bad_plugin_is_named_and_the_rest_load(old, new, cause):
     done = vdjflow("plugins", env={"VDJFLOW_PLUGIN_PATH": "own"})
     assert "own/own.so" in done.stderr and cause in done.stderr
     assert "infer" in done.stdout
+
+
+def test_reads_are_refused_when_their_loader_did_not_load():
+    Path("lib").mkdir()
+    for library in (BUILD / ".libs").glob("libvdjflow.so*"):
+        shutil.copy(library, "lib")
+    write("lib/vdjflow-plugins/read.so", "broken")
+    shutil.copy(BUILD / "plugins" / ".libs" / "network.so", "lib/vdjflow-plugins")
+    words = ["network", "--reads", write("a.tsv", "junction_aa\nCARW\n")]
+    search = f"{Path('lib').resolve()}:{ENVIRONMENT['LD_LIBRARY_PATH']}"
+    done = vdjflow(*words, env={"LD_LIBRARY_PATH": search}, status=2)
+    assert "read.so is not loaded" in done.stderr and "a.tsv cannot be read" in done.stderr
 
 
 def test_working_directory_is_not_scanned(monkeypatch):

@@ -75,4 +75,9 @@ VF_API bool vf_text_to_int(vf_text text, int64_t *value);
 VF_API bool vf_text_to_float(vf_text text, double *value);
 VF_API bool vf_text_to_bool(vf_text text, bool *value);
 
+/* Writes a number as tables have it, with 15 digits if those read back exactly and else 17, and
+ * returns its end. It adds no NUL, and may use all of VF_NUMBER_BYTES. */
+#define VF_NUMBER_BYTES 48
+VF_API char *vf_format_float(char *out, double value);
+
 #endif

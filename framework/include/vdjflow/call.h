@@ -7,6 +7,9 @@
 
 /* Whether a setting has a value, given or default, or a port is connected. */
 VF_API bool vf_has(const vf_call *call, const char *name);
+/* In check() only: says that these settings have no use for an optional port. Steps that served
+ * only that port are then neither checked nor run. */
+VF_API void vf_disconnect(const vf_call *call, const char *port);
 /* How many values a setting has. */
 VF_API size_t vf_count(const vf_call *call, const char *name);
 

@@ -28,6 +28,8 @@ typedef struct {
 /* for (vf_lines at = vf_file_lines(file); vf_next_line(&at);) ... */
 VF_API vf_lines vf_file_lines(const vf_file *file);
 VF_API bool vf_next_line(vf_lines *lines);
+/* At least as many as are still to come, for vf_column_reserve(). */
+VF_API size_t vf_lines_left(const vf_lines *lines);
 
 /* Whether one of the first 100 lines, split at tabs, commas or semicolons, holds one of these
  * NULL-terminated column names. Case, and spaces for underscores, are ignored. */

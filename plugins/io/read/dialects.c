@@ -10,7 +10,7 @@ const dialect DIALECTS[] = {
      {[FIELD_SEQUENCE] = "sequence|sequence_alignment", [FIELD_JUNCTION] = "junction",
       [FIELD_JUNCTION_AA] = "junction_aa", [FIELD_CDR3] = "cdr3|cdr3_aa|cdr3_nt",
       [FIELD_V_CALL] = "v_call", [FIELD_D_CALL] = "d_call", [FIELD_J_CALL] = "j_call",
-      [FIELD_C_CALL] = "c_call", [FIELD_COUNT] = "duplicate_count", [FIELD_ID] = "sequence_id",
+      [FIELD_C_CALL] = "c_call", [FIELD_COUNT] = "duplicate_count|umi_count", [FIELD_ID] = "sequence_id",
       [FIELD_CLONE] = "clone_id", [FIELD_CELL] = "cell_id", [FIELD_LOCUS] = "locus",
       [FIELD_PRODUCTIVE] = "productive"}},
     {"OAS", {[FIELD_COUNT] = "Redundancy"}},

@@ -109,7 +109,11 @@ static vf_table *parse_list(const vf_file *file, vf_error *error) {
     vf_auto(vf_column) sequences = vf_column_new(VF_TEXT);
     vf_auto(vf_column) lines = vf_column_new(VF_INT);
     vf_column_share_file(sequences, file);
-    for (vf_lines at = vf_file_lines(file); vf_next_line(&at);) {
+    vf_lines at = vf_file_lines(file);
+    const size_t most = vf_lines_left(&at);
+    vf_column_reserve(sequences, most);
+    vf_column_reserve(lines, most);
+    while (vf_next_line(&at)) {
         vf_text text = vf_text_trim(at.line);
         if (text.size >= 2 && text.data[0] == '"' && text.data[text.size - 1] == '"')
             text = (vf_text){text.data + 1, text.size - 2};

@@ -64,6 +64,7 @@ static bool check(const vf_call *call, vf_error *error) {
     if (!vf_has(call, "samples") && !vf_has(call, "files"))
         return vf_has(call, "example") ||
                vf_fail(error, "give 'samples' (a sample sheet) or 'files'");
+    vf_disconnect(call, "example");
     if (vf_has(call, "samples") && !g_file_test(vf_string(call, "samples"), G_FILE_TEST_IS_REGULAR))
         return true; /* a pipe can be read only once */
     g_autoptr(GPtrArray) samples = list_samples(call, error);

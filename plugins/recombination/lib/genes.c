@@ -33,13 +33,12 @@ static void enter(GHashTable *names, const char *key, int index) {
     g_array_append_val(alleles, index);
 }
 
-static void free_alleles(void *alleles) { g_array_unref(alleles); }
-
 gene_lookup *gene_lookup_new(const model *m, segment part) {
     gene_lookup *lookup = g_new(gene_lookup, 1);
     lookup->count = model_count(m, part);
     for (name_level level = 0; level < LEVEL_COUNT; level++)
-        lookup->names[level] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_alleles);
+        lookup->names[level] =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     for (int i = 0; i < lookup->count; i++) {
         const char *name = model_allele(m, part, i)->name;
         const vf_text family = {name, strcspn(name, "-/*")};

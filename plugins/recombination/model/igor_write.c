@@ -1,18 +1,14 @@
 /* Writes a model in the files of IGoR and OLGA. IGoR reads the marginals by position, so the
  * tables go in the order of its event queue, which igor_event's priorities fix. */
-#include <stdio.h>
-
 #include "recombination/model/igor.h"
 
 static int event_size(const model *m, event which) {
     return which >= EVENT_VD_CHAIN ? 16 : m->shapes[which].width;
 }
 
-/* Seventeen digits read back exactly. */
 static void put_number(GString *out, double value) {
-    char text[32] = "0";
-    const int size = value == 0 ? 1 : snprintf(text, sizeof text, "%.17g", value);
-    g_string_append_len(out, text, size);
+    char text[VF_NUMBER_BYTES];
+    g_string_append_len(out, text, vf_format_float(text, value) - text);
 }
 
 static void put_values(GString *out, const model *m, event which) {
