@@ -30,6 +30,15 @@ def test_finds_the_generated_genes_and_junction(model):
     assert all(row["productive"] == "T" and row["v_mismatches"] == "0" for row in found)
 
 
+@pytest.mark.parametrize("scenario", ["true", "false"])
+def test_a_deletion_past_the_cys_is_not_hypermutation(scenario):
+    made = rows("generate", "--model", IGH, "--count", 20000)
+    deep = [{"sequence": row["sequence"]} for row in made if int(row["v_deletion"]) >= 16]
+    words = ["--reads", write_table("deep.tsv", deep), "--model", IGH, "--scenario", scenario]
+    found = [int(row["v_mismatches"]) for row in rows("annotate", *words) if row["status"] == "ok"]
+    assert len(found) > 20 and max(found) <= 3 and found.count(0) > 0.8 * len(found)
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_airr_columns_are_valid_and_agree(model):
     made = rows("generate", "--model", model, "--count", 100, "--errors")

@@ -148,6 +148,38 @@ static int matched_end(const annotation *out, const alignment *read, side s) {
     return end;
 }
 
+/* Where V ends if a deletion went past its Cys: by the scenario, or else where the match is best.
+ */
+static int kept_end(const annotation *out, const alignment *read, const scenario *best) {
+    enum { MISMATCH_COST = 4 };
+    if (best)
+        return best->v_end;
+    const placement *own = &read->placements[SIDE_V][0];
+    const oriented_gene *gene = &out->genes[SIDE_V][own->allele];
+    int chosen = own->end, most = INT_MIN;
+    for (int end = own->end; end >= own->end - gene->length + gene->body; end--) {
+        const base_tally tally = placement_tally(read, SIDE_V, own, gene, end);
+        if (tally.known - MISMATCH_COST * tally.wrong > most) {
+            most = tally.known - MISMATCH_COST * tally.wrong;
+            chosen = end;
+        }
+    }
+    return chosen;
+}
+
+/* Bases that replaced the end of V are not mutations of it. */
+static void add_mismatches(annotation *out, const alignment *read, const scenario *best) {
+    const placement *own = &read->placements[SIDE_V][0];
+    const oriented_gene *gene = &out->genes[SIDE_V][own->allele];
+    const int pivot = read->head.pivots[SIDE_V];
+    const base_tally whole = placement_tally(read, SIDE_V, own, gene, pivot);
+    const int end = whole.wrong > own->mismatches ? kept_end(out, read, best) : pivot;
+    const base_tally kept = placement_tally(read, SIDE_V, own, gene, MIN(end, pivot));
+    vf_add_int(out->columns[V_MISMATCHES],
+               MAX(0, read->head.v_mismatches - (whole.wrong - kept.wrong)));
+    vf_add_int(out->columns[V_COVERAGE], MAX(0, read->head.v_covered - (whole.known - kept.known)));
+}
+
 static void add_junction(annotation *out, const alignment *read) {
     const int length = junction_length(&read->head);
     uint8_t codes[MAX_JUNCTION];
@@ -265,8 +297,7 @@ void annotation_add(annotation *out, read_status status, const alignment *read,
         add_call(out, read, SIDE_J, best ? best->placements[SIDE_J] : 0,
                  best ? read->head.length - best->j_start : matched_end(out, read, SIDE_J));
         add_junction(out, read);
-        vf_add_int(out->columns[V_MISMATCHES], read->head.v_mismatches);
-        vf_add_int(out->columns[V_COVERAGE], read->head.v_covered);
+        add_mismatches(out, read, best);
         vf_add_bool(out->columns[V_REPAIRED], read->head.repaired);
     }
     if (best) {
