@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 BASE_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/framework/include $(GLIB_CFLAGS) $(XXHASH_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -fno-semantic-interposition -fno-math-errno \
-	-ffunction-sections -fdata-sections $(WARNING_CFLAGS)
+	-fopenmp-simd -ffunction-sections -fdata-sections $(WARNING_CFLAGS)
 
 noinst_LTLIBRARIES =
 EXTRA_DIST = bootstrap CHANGELOG.md doc

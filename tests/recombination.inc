@@ -13,3 +13,8 @@ check_PROGRAMS += %D%/unit/test_pgen %D%/unit/test_permutation
 %C%_unit_test_permutation_CPPFLAGS = $(TEST_CPPFLAGS)
 %C%_unit_test_permutation_SOURCES = %D%/unit/test_permutation.c plugins/compare/ttest/permutation.c
 %C%_unit_test_permutation_LDADD = $(TEST_LIBS)
+
+check_PROGRAMS += %D%/unit/test_mixture
+%C%_unit_test_mixture_CPPFLAGS = $(TEST_CPPFLAGS)
+%C%_unit_test_mixture_SOURCES = %D%/unit/test_mixture.c
+%C%_unit_test_mixture_LDADD = plugins/libmixture.la $(TEST_LIBS)

@@ -1,5 +1,5 @@
-/* JSD(p, q) = sum over cells of  (p log p + q log q) / 2 - m log m,  with m = (p + q) / 2.
- * A cell that only one model has gives p log(2) / 2. */
+/* JSD(p, q) = H((p + q) / 2) - (H(p) + H(q)) / 2. One kernel gives all three, so equal models are
+ * at distance exactly 0. */
 #include "compare/jsd/divergence.h"
 
 #include <math.h>
@@ -9,52 +9,33 @@ const event TERM_EVENTS[] = {EVENT_D,      EVENT_V_DEL,  EVENT_J_DEL,
 const char *const TERM_NAMES[] = {"jsd_genes",      "jsd_v_deletion",   "jsd_j_deletion",
                                   "jsd_d_deletion", "jsd_vd_insertion", "jsd_dj_insertion"};
 
-profile profile_make(const model *axes, const double *joints) {
-    size_t count = 0;
-    for (size_t i = 0; i < axes->size; i++)
-        count += joints[i] > 0;
-    profile one = {
-        g_new(uint32_t, count + 1), g_new(double, count + 1), g_new(double, count + 1), {0}};
-    size_t filled = 0;
-    for (size_t term = 0; term < TERM_COUNT; term++) {
+/* Smaller cells change no sum, and could become denormal numbers, which are slow. */
+static const double LEAST_CELL = 1e-100;
+
+static double term_entropy(const profile *a, const profile *b, size_t term) {
+    const size_t begin = a->starts[term];
+    return a->entropy(a->cells + begin, b->cells + begin, a->starts[term + 1] - begin);
+}
+
+profile profile_make(const model *axes, const double *joints, vf_simd_level level) {
+    profile one = {VF_SIMD_PICK(mixture_entropy, level), g_new(double, axes->size)};
+    for (size_t term = 0, filled = 0; term < TERM_COUNT; term++) {
         const event which = TERM_EVENTS[term];
         for (size_t i = model_at(axes, which, 0);
-             i < model_at(axes, which, axes->shapes[which].rows); i++) {
-            if (joints[i] <= 0)
-                continue;
-            one.cells[filled] = (uint32_t)i;
-            one.values[filled] = joints[i];
-            one.parts[filled++] = joints[i] * log(joints[i]);
-        }
-        one.ends[term] = filled;
+             i < model_at(axes, which, axes->shapes[which].rows); i++)
+            one.cells[filled++] = joints[i] > LEAST_CELL ? joints[i] : 0;
+        one.starts[term + 1] = filled;
+        one.entropies[term] = term_entropy(&one, &one, term);
     }
     return one;
 }
 
-void profile_clear(profile *one) {
-    g_free(one->cells);
-    g_free(one->values);
-    g_free(one->parts);
-}
+void profile_clear(profile *one) { g_free(one->cells); }
 
 void profile_divergences(const profile *a, const profile *b, double terms[TERM_COUNT]) {
-    size_t i = 0, k = 0;
-    for (size_t term = 0; term < TERM_COUNT; term++) {
-        double shared = 0, alone = 0;
-        while (i < a->ends[term] && k < b->ends[term]) {
-            if (a->cells[i] != b->cells[k]) {
-                alone += a->cells[i] < b->cells[k] ? a->values[i++] : b->values[k++];
-                continue;
-            }
-            const double mean = (a->values[i] + b->values[k]) / 2;
-            shared += (a->parts[i++] + b->parts[k++]) / 2 - mean * log(mean);
-        }
-        while (i < a->ends[term])
-            alone += a->values[i++];
-        while (k < b->ends[term])
-            alone += b->values[k++];
-        terms[term] = fmax(0, shared + alone * G_LN2 / 2);
-    }
+    for (size_t term = 0; term < TERM_COUNT; term++)
+        terms[term] =
+            fmax(0, term_entropy(a, b, term) - (a->entropies[term] + b->entropies[term]) / 2);
 }
 
 /* The sum over cells of -p log2(p / total). */

@@ -2,6 +2,9 @@
 #ifndef JSD_DIVERGENCE_H
 #define JSD_DIVERGENCE_H
 
+#include <vdjflow/call.h>
+
+#include "compare/jsd/mixture.h"
 #include "compare/jsd/space.h"
 
 enum { TERM_COUNT = 6, V_TERMS = 2 };
@@ -10,14 +13,15 @@ enum { TERM_COUNT = 6, V_TERMS = 2 };
 extern const event TERM_EVENTS[TERM_COUNT];
 extern const char *const TERM_NAMES[TERM_COUNT];
 
-/* One model's terms, without the cells that are zero. */
+/* One model's terms, end to end. */
 typedef struct {
-    uint32_t *cells;        /* places in the space's layout, ascending */
-    double *values, *parts; /* p, and p log p */
-    size_t ends[TERM_COUNT];
+    mixture_entropy_fn *entropy;
+    double *cells;
+    size_t starts[TERM_COUNT + 1];
+    double entropies[TERM_COUNT];
 } profile;
 
-profile profile_make(const model *axes, const double *joints);
+profile profile_make(const model *axes, const double *joints, vf_simd_level level);
 void profile_clear(profile *one);
 
 /* In natural logarithms. */

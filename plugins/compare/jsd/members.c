@@ -27,7 +27,7 @@ static void make_profile(void *context, vf_item item) {
     vf_error unused; /* the same model has loaded once */
     g_autoptr(model) m = member_model(all, item.index, &unused);
     g_autofree double *joints = space_project(&all->space, m);
-    all->profiles[item.index] = profile_make(all->space.axes, joints);
+    all->profiles[item.index] = profile_make(all->space.axes, joints, vf_simd(all->call));
     event_entropies(all->space.axes, joints, m, all->entropies[item.index]);
 }
 
