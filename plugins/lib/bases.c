@@ -32,12 +32,11 @@ uint8_t base_resolve(char letter) {
 }
 
 ptrdiff_t bases_encode(vf_text text, uint8_t *codes) {
-    /* Bits 1 and 2 of the letters A, C, G and T give their codes, in a loop that vectorises. */
     uint8_t other = 0;
     for (size_t i = 0; i < text.size; i++) {
         const uint8_t letter = (uint8_t)text.data[i] & 0xDF;
         other |= (letter != 'A') & (letter != 'C') & (letter != 'G') & (letter != 'T');
-        codes[i] = ((letter >> 1) ^ (letter >> 2)) & 3;
+        codes[i] = plain_base_code(letter);
     }
     if (!other)
         return (ptrdiff_t)text.size;

@@ -15,6 +15,11 @@ enum {
 extern const uint8_t BASE_CODES[256];
 
 static inline uint8_t base_code(char letter) { return BASE_CODES[(uint8_t)letter] ^ BASE_INVALID; }
+/* The same for a letter that is A, C, G or T, from its bits 1 and 2, so that loops vectorise. */
+static inline uint8_t plain_base_code(uint8_t letter) {
+    return ((letter >> 1) ^ (letter >> 2)) & 3;
+}
+
 static inline char base_letter(uint8_t code) { return "ACGTN"[code]; }
 static inline uint8_t base_complement(uint8_t code) { return code < 4 ? 3 - code : code; }
 

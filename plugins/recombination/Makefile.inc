@@ -44,7 +44,8 @@ noinst_LTLIBRARIES += plugins/libsampler.la
 plugins_libsampler_la_SOURCES = %D%/generate/sampler.c %D%/generate/sampler.h
 
 plugin_LTLIBRARIES += plugins/generate.la
-plugins_generate_la_SOURCES = %D%/generate/generate.c %D%/generate/simulate.c %D%/generate/simulate.h
+plugins_generate_la_SOURCES = %D%/generate/generate.c %D%/generate/read_table.c \
+	%D%/generate/read_table.h %D%/generate/simulate.c %D%/generate/simulate.h
 plugins_generate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_generate_la_LIBADD = plugins/libsampler.la $(RECOMBINATION_LIBS)
 

@@ -71,8 +71,9 @@ def demo(tmp_path_factory):
     """The demo, with markup for the donors' names."""
     folder = tmp_path_factory.mktemp("demo")
     text = (RECIPES / "demo.cfg").read_text()
-    names = json.dumps(MARKUP, ensure_ascii=False)
-    recipe = write(folder / "demo.cfg", text.replace('["ann", "bea", "cy"]', names))
+    for plain, name in zip(['"ann"', '"bea"', '"cy"'], MARKUP, strict=True):
+        text = text.replace(plain, json.dumps(name, ensure_ascii=False))
+    recipe = write(folder / "demo.cfg", text)
     vdjflow("run", recipe)
     return folder / "results"
 
@@ -148,8 +149,8 @@ def test_names_stay_text_in_a_browser(demo, tmp_path):
 def test_findings_state_the_tables_numbers(demo):
     page = page_of(demo)
     tests = table(demo / "test.tests.tsv")
-    assert len(tests) == 3
-    for test in tests:
+    assert [test["different"] for test in tests] == ["F", "T", "T"]
+    for test in tests[1:]:
         sentence = page.finding(f"{test['a_sample_id']} and {test['b_sample_id']} differ")
         assert f"at {test['size']} clones" in sentence
         assert f"is {float(test['ratio']):.3g} times" in sentence
@@ -199,6 +200,12 @@ def test_counts_say_what_was_rejected(tmp_path):
     assert ["short", "5", "4", "80%", "junction too short or long: 1"] in page.rows
     assert ["network", "4", "2", "50%", "repeats of a node: 1; with a stop: 1"] in page.rows
     assert page.finding("2 of 2 nodes have a neighbour, and the highest degree is 1.")
+
+
+def test_a_saved_models_folder_gives_its_figures(demo):
+    vdjflow("report", "--tables", demo / "fitted.models", "--output", "again")
+    name = "report.figures/v_deletion.svg"
+    assert Path("again", name).read_text() == (demo / name).read_text()
 
 
 def test_saved_tables_give_the_same_findings(demo):

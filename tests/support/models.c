@@ -78,8 +78,9 @@ sampler *whole_sampler(const model *m) {
 char *draw_read(const sampler *source, vf_rng *rng, double error_rate, recombination *drawn) {
     while (!sampler_draw(source, rng, drawn))
         continue;
-    char *read = g_malloc0((size_t)drawn->length + 1);
-    sampler_spell(source, rng, drawn, read);
+    char letters[MAX_GENERATED];
+    sampler_spell(source, rng, drawn, 0, letters);
+    char *read = g_strndup(letters, (size_t)drawn->length);
     for (int i = 0; i < drawn->length; i++)
         if (vf_rng_uniform(rng) < error_rate)
             read[i] = base_letter((base_code(read[i]) + 1 + vf_rng_below(rng, 3)) & 3);

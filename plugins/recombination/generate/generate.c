@@ -36,6 +36,7 @@ static simulation read_settings(const vf_call *call, const model *m) {
                       .error_rate = like || vf_bool(call, "errors") ? m->error_rate : 0,
                       .copies = (int)vf_int(call, "copies"),
                       .spans = {like ? m->v_span : -1, like ? m->j_span : -1}};
+    how.junctions_only = vf_bool(call, "junctions_only");
     if (vf_bool(call, "productive"))
         how.frame = FRAME_PRODUCTIVE;
     if (vf_has(call, "error_rate"))
@@ -43,6 +44,8 @@ static simulation read_settings(const vf_call *call, const model *m) {
     for (side s = 0; s < SIDE_COUNT; s++)
         if (vf_has(call, s == SIDE_V ? "v_span" : "j_span"))
             how.spans[s] = (int)vf_int(call, s == SIDE_V ? "v_span" : "j_span");
+    if (how.junctions_only)
+        how.spans[SIDE_V] = how.spans[SIDE_J] = 0;
     return how;
 }
 
@@ -190,6 +193,8 @@ const vf_plugin vdjflow_plugin = {
              .help = "keep only this many bases before the junction"},
             {"j_span", VF_SETTING_INT, .max = 100000,
              .help = "keep only this many bases after the junction"},
+            {"junctions_only", VF_SETTING_BOOL, "false",
+             .help = "only junction, junction_aa, productive and the calls, in half the time"},
             {"like_data", VF_SETTING_BOOL, "false",
              .help = "take the frame class, read span and error rate of the reads that the model "
                      "was fitted to"},

@@ -1,22 +1,26 @@
 /* Every row of the model has a Walker alias table, so a draw is one random number and one look-up.
- */
+ * Inserted bases are drawn in the same way, four at a time. */
 #include "recombination/generate/sampler.h"
 
 #include "lib/bases.h"
 
-enum { NO_COLUMN = -1 };
+enum { NO_COLUMN = -1, WORD_BASES = 4, WORDS = 256, BLOCK = 16 };
 
 typedef struct {
-    uint32_t threshold; /* the slot's own column is drawn below this */
-    int32_t alias;
+    uint32_t threshold;
+    int32_t columns[2]; /* drawn from the threshold on, and below it */
 } alias_slot;
 
 struct sampler {
     const model *m;
-    alias_slot *slots;                    /* laid out like the model */
-    alias_slot *pairs;                    /* [v][j] */
-    uint32_t chains[SIDE_COUNT][2][4][4]; /* [first or next][previous]: cumulative, of 2^31 */
-    char **letters[SEGMENT_COUNT];        /* each allele between its palindromes */
+    alias_slot *slots; /* laid out like the model */
+    alias_slot *pairs; /* [v][j], whose columns are v * MAX_ALLELES + j */
+    /* [first or next][previous base][word]: a threshold of 24 bits, above the other word. A word's
+     * first base is its highest. */
+    uint32_t words[SIDE_COUNT][2][4][WORDS];
+    char spellings[SIDE_COUNT][WORDS][WORD_BASES]; /* as the read has them */
+    char *
+        *letters[SEGMENT_COUNT]; /* each allele between its palindromes, and then SPELLING_SLACK */
 };
 
 /* Vose's method. Zeros are never drawn, and a row of zeros gives NO_COLUMN. */
@@ -29,10 +33,10 @@ static void build_alias(const double *p, int width, alias_slot *slots, double *m
         likeliest = likeliest == NO_COLUMN || p[i] > p[likeliest] ? i : likeliest;
     }
     for (int i = 0; i < width; i++)
-        slots[i] = (alias_slot){0, p[i] > 0 ? i : likeliest};
+        slots[i] = (alias_slot){0, {p[i] > 0 ? i : likeliest, i}};
     while (small > 0 && large < width) {
         const int poor = stack[--small], rich = stack[large];
-        slots[poor] = (alias_slot){(uint32_t)(MAX(0, mass[poor]) * 0x1p32), rich};
+        slots[poor] = (alias_slot){(uint32_t)(MAX(0, mass[poor]) * 0x1p32), {rich, poor}};
         mass[rich] -= 1 - mass[poor];
         if (mass[rich] < 1)
             stack[small++] = stack[large++];
@@ -41,9 +45,8 @@ static void build_alias(const double *p, int width, alias_slot *slots, double *m
 
 static inline int draw_column(const alias_slot *slots, int width, vf_rng *rng) {
     const uint64_t bits = vf_rng_bits(rng);
-    const int column = (int)((bits >> 32) * (uint64_t)width >> 32);
-    const alias_slot slot = slots[column];
-    return (uint32_t)bits < slot.threshold ? column : slot.alias;
+    const alias_slot *slot = &slots[(bits >> 32) * (uint64_t)width >> 32];
+    return slot->columns[(uint32_t)bits < slot->threshold];
 }
 
 static inline int draw(const sampler *all, event which, int row, vf_rng *rng) {
@@ -51,19 +54,48 @@ static inline int draw(const sampler *all, event which, int row, vf_rng *rng) {
                        all->m->shapes[which].width, rng);
 }
 
+static double chain_step(const double *chain, int previous, int base) {
+    const double *row = chain + (ptrdiff_t)4 * previous, sum = row_sum(row, 4);
+    return sum > 0 ? row[base] / sum : 0.25;
+}
+
+static void build_words(const double *first, const double *chain, int previous, uint32_t *words) {
+    double p[WORDS], mass[WORDS];
+    int stack[WORDS];
+    alias_slot slots[WORDS];
+    for (int word = 0; word < WORDS; word++) {
+        p[word] = chain_step(first, previous, word >> 6);
+        for (int shift = 4; shift >= 0; shift -= 2)
+            p[word] *= chain_step(chain, word >> (shift + 2) & 3, word >> shift & 3);
+    }
+    build_alias(p, WORDS, slots, mass, stack);
+    for (int word = 0; word < WORDS; word++)
+        words[word] = (slots[word].threshold & ~0xFFU) | (uint32_t)slots[word].columns[0];
+}
+
 static void build_chains(sampler *all, side s) {
     double first[16];
     model_first_bases(all->m, side_chain(s), first);
-    const double *tables[] = {first, model_row(all->m, side_chain(s), 0)};
-    for (size_t which = 0; which < 2; which++) {
-        for (size_t previous = 0; previous < 4; previous++) {
-            const double *p = tables[which] + 4 * previous;
-            const double sum = row_sum(p, 4);
-            for (size_t base = 0; base < 4; base++)
-                all->chains[s][which][previous][base] =
-                    (uint32_t)(0x1p31 *
-                               (sum > 0 ? row_sum(p, base + 1) / sum : (double)(base + 1) / 4));
-        }
+    const double *chain = model_row(all->m, side_chain(s), 0);
+    for (int previous = 0; previous < 4; previous++) {
+        build_words(first, chain, previous, all->words[s][0][previous]);
+        build_words(chain, chain, previous, all->words[s][1][previous]);
+    }
+    for (int word = 0; word < WORDS; word++)
+        for (int i = 0; i < WORD_BASES; i++)
+            all->spellings[s][word][s == SIDE_J ? i : WORD_BASES - 1 - i] =
+                base_letter(word >> 2 * i & 3);
+}
+
+/* A deletion that its gene does not allow keeps its probability, and is drawn as NO_COLUMN. */
+static void build_row(sampler *all, event which, size_t row, double *mass, int *stack) {
+    const int width = all->m->shapes[which].width;
+    alias_slot *slots = all->slots + model_at(all->m, which, row);
+    build_alias(model_row(all->m, which, row), width, slots, mass, stack);
+    for (int i = 0; i < 2 * width; i++) {
+        int32_t *column = &slots[i / 2].columns[i % 2];
+        if (*column != NO_COLUMN && !model_feasible(all->m, which, row, *column))
+            *column = NO_COLUMN;
     }
 }
 
@@ -71,7 +103,7 @@ static char **spell_alleles(const model *m, segment part) {
     char **all = g_new0(char *, model_count(m, part) + 1);
     for (int i = 0; i < model_count(m, part); i++) {
         const int size = model_allele(m, part, i)->length + 2 * MAX_PALINDROME;
-        all[i] = g_malloc((size_t)size);
+        all[i] = g_malloc0((size_t)size + SPELLING_SLACK);
         allele_extended(model_allele(m, part, i), (uint8_t *)all[i]);
         for (int at = 0; at < size; at++)
             all[i][at] = base_letter((uint8_t)all[i][at]);
@@ -95,10 +127,13 @@ sampler *sampler_new(const model *m, const bool *const allowed[SIDE_COUNT], vf_e
     g_autofree double *mass = g_new(double, MAX(pairs, MAX_ALLELES));
     g_autofree int *stack = g_new(int, MAX(pairs, MAX_ALLELES));
     build_alias(joint, pairs, all->pairs, mass, stack);
+    for (int i = 0; i < 2 * pairs; i++) {
+        int32_t *pair = &all->pairs[i / 2].columns[i % 2];
+        *pair = *pair / js * MAX_ALLELES + *pair % js;
+    }
     for (event which = EVENT_D; which <= EVENT_DJ_INS; which++)
         for (size_t row = 0; row < m->shapes[which].rows; row++)
-            build_alias(model_row(m, which, row), m->shapes[which].width,
-                        all->slots + model_at(m, which, row), mass, stack);
+            build_row(all, which, row, mass, stack);
     for (side s = 0; s < SIDE_COUNT; s++)
         build_chains(all, s);
     for (segment part = 0; part < SEGMENT_COUNT; part++)
@@ -117,15 +152,15 @@ void sampler_free(sampler *all) {
 static inline bool draw_value(const sampler *all, event which, int row, vf_rng *rng, int *value) {
     const int column = draw(all, which, row, rng);
     *value = all->m->shapes[which].first + column;
-    return column != NO_COLUMN &&
-           (which > EVENT_J_DEL || model_feasible(all->m, which, (size_t)row, column));
+    return column != NO_COLUMN;
 }
 
-bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn) {
+bool sampler_draw(const sampler *all, vf_rng *restrict rng, recombination *restrict drawn) {
     const model *m = all->m;
     const int js = model_count(m, SEGMENT_J);
     const int pair = draw_column(all->pairs, model_count(m, SEGMENT_V) * js, rng);
-    const int v = pair / js, j = pair % js, d = draw(all, EVENT_D, pair, rng);
+    const int v = pair / MAX_ALLELES, j = pair % MAX_ALLELES,
+              d = draw(all, EVENT_D, v * js + j, rng);
     const event_shape *five = &m->shapes[EVENT_D5_DEL];
     *drawn = (recombination){{v, d, j}};
     if (d == NO_COLUMN || !draw_value(all, EVENT_V_DEL, v, rng, &drawn->v_deletion) ||
@@ -154,32 +189,50 @@ bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn) {
                                       drawn->j_deletion < j_gene->anchor + 3);
 }
 
-/* Writes `count` bases, stepping away from the gene's last base at `from`. */
-static void insert(const sampler *all, side s, vf_rng *rng, char *from, int count) {
-    uint8_t base = base_code(*from);
-    uint64_t bits = 0;
-    for (int i = 0; i < count; i++) {
-        bits = i % 2 ? bits >> 32 : vf_rng_bits(rng);
-        const uint32_t *cumulative = all->chains[s][i > 0][base];
-        const uint32_t point = (uint32_t)bits >> 1;
-        base = (uint8_t)((point >= cumulative[0]) + (point >= cumulative[1]) +
-                         (point >= cumulative[2]));
-        from += s == SIDE_V ? 1 : -1;
-        *from = base_letter(base);
+/* Writes `count` bases, and then more up to a whole BLOCK, away from the gene's base `last`: for V
+ * from `at` on, and for J back from before it. */
+static inline __attribute__((always_inline)) void
+insert(const sampler *all, side s, vf_rng *restrict rng, char last, char *restrict at, int count) {
+    const uint32_t *words = all->words[s][0][base_code(last)];
+    for (; count > 0; count -= BLOCK) {
+        uint64_t bits = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < BLOCK / WORD_BASES; i++) {
+            bits = i % 2 ? bits >> 32 : vf_rng_bits(rng);
+            const uint32_t slot = words[bits & 0xFF],
+                           own = -(uint32_t)((uint32_t)(bits | 0xFF) < slot);
+            const uint32_t word = (((uint32_t)bits & own) | (slot & ~own)) & 0xFF;
+            memcpy(s == SIDE_V ? at : at - WORD_BASES, all->spellings[s][word], WORD_BASES);
+            at += s == SIDE_V ? WORD_BASES : -WORD_BASES;
+            words = all->words[s][1][word & 3];
+        }
     }
 }
 
-void sampler_spell(const sampler *all, vf_rng *rng, const recombination *drawn, char *letters) {
+/* Copies up to SPELLING_SLACK bytes too many, which is quicker than to stop at the right one. */
+static inline void copy_over(char *to, const char *from, int count) {
+    int at = 0;
+    do
+        memcpy(to + at, from + at, SPELLING_SLACK);
+    while ((at += SPELLING_SLACK) < count);
+}
+
+void sampler_spell(const sampler *all, vf_rng *restrict rng, const recombination *drawn, int begin,
+                   char *restrict letters) {
     const int v_end = drawn->insertion_starts[SIDE_V], d_start = v_end + drawn->insertions[SIDE_V];
     const int d_end = drawn->insertion_starts[SIDE_J], j_start = d_end + drawn->insertions[SIDE_J];
-    memcpy(letters, all->letters[SEGMENT_V][drawn->alleles[SEGMENT_V]] + MAX_PALINDROME,
-           (size_t)v_end);
-    memcpy(letters + d_start,
-           all->letters[SEGMENT_D][drawn->alleles[SEGMENT_D]] + MAX_PALINDROME + drawn->d5_deletion,
-           (size_t)(d_end - d_start));
-    memcpy(letters + j_start,
-           all->letters[SEGMENT_J][drawn->alleles[SEGMENT_J]] + MAX_PALINDROME + drawn->j_deletion,
-           (size_t)(drawn->length - j_start));
-    insert(all, SIDE_V, rng, letters + v_end - 1, drawn->insertions[SIDE_V]);
-    insert(all, SIDE_J, rng, letters + j_start, drawn->insertions[SIDE_J]);
+    const char *v = all->letters[SEGMENT_V][drawn->alleles[SEGMENT_V]] + MAX_PALINDROME;
+    const char *d =
+        all->letters[SEGMENT_D][drawn->alleles[SEGMENT_D]] + MAX_PALINDROME + drawn->d5_deletion;
+    const char *j =
+        all->letters[SEGMENT_J][drawn->alleles[SEGMENT_J]] + MAX_PALINDROME + drawn->j_deletion;
+    char mirrored[BLOCK + MAX_INSERTION + SPELLING_SLACK],
+        *before_j = mirrored + BLOCK + MAX_INSERTION;
+    insert(all, SIDE_J, rng, *j, before_j, drawn->insertions[SIDE_J]);
+    begin = MIN(begin, v_end);
+    copy_over(letters + begin, v + begin, v_end - begin);
+    insert(all, SIDE_V, rng, v[v_end - 1], letters + v_end, drawn->insertions[SIDE_V]);
+    copy_over(letters + d_start, d, d_end - d_start);
+    copy_over(letters + d_end, before_j - drawn->insertions[SIDE_J], drawn->insertions[SIDE_J]);
+    copy_over(letters + j_start, j, drawn->length - j_start);
 }

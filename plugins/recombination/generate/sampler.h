@@ -7,7 +7,9 @@
 #include "recombination/lib/alignment.h"
 
 enum {
-    MAX_GENERATED = 2 * MAX_GENE_LENGTH + 2 * MAX_INSERTION + MAX_D_LENGTH + 4 * MAX_PALINDROME
+    SPELLING_SLACK = 64,
+    MAX_GENERATED =
+        SPELLING_SLACK + 2 * MAX_GENE_LENGTH + 2 * MAX_INSERTION + MAX_D_LENGTH + 4 * MAX_PALINDROME
 };
 
 typedef struct sampler sampler;
@@ -29,7 +31,9 @@ typedef struct {
 /* Draws all but the inserted bases. False for a scenario that the genes do not allow. */
 bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn);
 
-/* Draws the inserted bases, and writes the whole sequence as letters. */
-void sampler_spell(const sampler *all, vf_rng *rng, const recombination *drawn, char *letters);
+/* Draws the inserted bases, and writes the sequence as letters: at least those from place `begin`
+ * on, and the insertions. `letters` has room for MAX_GENERATED. */
+void sampler_spell(const sampler *all, vf_rng *rng, const recombination *drawn, int begin,
+                   char *letters);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct {
     double error_rate;
     int copies;            /* reads per clone */
     int spans[SIDE_COUNT]; /* bases to keep on each side of the junction; -1 for all */
+    bool junctions_only;
 } simulation;
 
 /* `clones` recombinations, from streams that `stream` starts. Adds the number drawn to *draws. */

@@ -65,13 +65,16 @@ static void prepare_side(calculator *all, side s) {
     const int count = model_count(m, side_segment(s));
     g_autofree oriented_gene *genes = orient_genes(m, s);
     own->parts = g_new(junction_part, count);
-    all->used[s] = g_new(bool, count);
+    own->alleles = count;
+    own->part_of = g_new(int, count + 1);
     for (int i = 0; i < count; i++) {
-        all->used[s][i] = make_part(m, s, &genes[i], i, &own->parts[own->count]);
-        if (all->used[s][i])
-            own->longest = MAX(own->longest, own->parts[own->count].length);
-        own->count += all->used[s][i];
+        own->part_of[i] = own->count;
+        if (!make_part(m, s, &genes[i], i, &own->parts[own->count]))
+            continue;
+        own->longest = MAX(own->longest, own->parts[own->count].length);
+        own->count++;
     }
+    own->part_of[count] = own->count;
     own->lengths = model_row(m, side_insertion(s), 0);
     limit_insertions(m, s, own);
     memcpy(own->chain, model_row(m, side_chain(s), 0), sizeof own->chain);
@@ -176,7 +179,7 @@ calculator *calculator_new(const model *m, vf_simd_level level) {
 void calculator_free(calculator *all) {
     for (side s = 0; s < SIDE_COUNT; s++) {
         g_free(all->sides[s].parts);
-        g_free(all->used[s]);
+        g_free(all->sides[s].part_of);
     }
     g_free(all->nodes);
     g_free(all->entries);
@@ -185,7 +188,7 @@ void calculator_free(calculator *all) {
 }
 
 bool calculator_uses(const calculator *all, side s, int allele_index) {
-    return all->used[s][allele_index];
+    return all->sides[s].part_of[allele_index + 1] > all->sides[s].part_of[allele_index];
 }
 
 pgen_sum calculator_sum(const calculator *all, const pattern *junction,

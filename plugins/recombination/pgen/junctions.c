@@ -7,7 +7,7 @@
 #include "recombination/lib/genes.h"
 #include "recombination/pgen/calculator.h"
 
-enum { CHUNK_ROWS = 256, LARGE_CHUNK_ROWS = 8192, MANY_ROWS = 1 << 19 };
+enum { CHUNK_ROWS = 256, LARGE_CHUNK_ROWS = 2048, MANY_ROWS = 1 << 16 };
 
 /* Up to STATUS_GENE_FOR_ALLELE there is a value. A row has the status that comes last here. */
 typedef enum {
@@ -45,34 +45,59 @@ typedef enum { OF_RESIDUES, OF_BASES, OF_BOTH } level_choice;
 typedef struct {
     const vf_call *call;
     const calculator *sums;
-    const vf_column *texts[OF_BOTH], *calls[SIDE_COUNT];
-    gene_lookup *names[SIDE_COUNT];
-    int counts[SIDE_COUNT];
+    const vf_column *texts[OF_BOTH], *choices[SIDE_COUNT];
     bool wanted[OF_BOTH], neighbours, any_frame;
     size_t rows, chunk_rows;
     scratch *rooms;
+    const vf_column *status_names;
 } computing;
 
 /* One row's genes. */
 typedef struct {
-    bool marks[SIDE_COUNT][MAX_ALLELES];
     const bool *allowed[SIDE_COUNT];
     scratch *room;
 } row_genes;
 
-static pgen_status choose_genes(const computing *work, size_t row, side s, row_genes *genes) {
-    genes->allowed[s] = NULL;
-    if (!work->names[s])
-        return STATUS_OK;
-    const calls_match match =
-        gene_lookup_find(work->names[s], text_cell(work->calls[s], row), genes->marks[s]);
+static pgen_status find_genes(const calculator *sums, const gene_lookup *names, int count,
+                              vf_text calls, side s, bool *marks) {
+    const calls_match match = gene_lookup_find(names, calls, marks);
     if (match == CALLS_NONE || match == CALLS_UNKNOWN)
         return match == CALLS_NONE ? STATUS_NO_CALL : STATUS_UNKNOWN_GENE;
-    genes->allowed[s] = genes->marks[s];
-    for (int i = 0; i < work->counts[s]; i++)
-        if (genes->marks[s][i] && calculator_uses(work->sums, s, i))
+    for (int i = 0; i < count; i++)
+        if (marks[i] && calculator_uses(sums, s, i))
             return match == CALLS_WIDENED ? STATUS_GENE_FOR_ALLELE : STATUS_OK;
     return STATUS_UNUSABLE_GENE;
+}
+
+/* For each row, a status and then a mark for each allele. Each distinct call is looked up once. */
+static vf_column *resolve_calls(const calculator *sums, const model *m, const vf_column *calls,
+                                side s) {
+    g_autoptr(gene_lookup) names = gene_lookup_new(m, side_segment(s));
+    const int count = model_count(m, side_segment(s));
+    const size_t rows = vf_column_rows(calls);
+    g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
+    vf_number_distinct(&calls, 1, numbers);
+    vf_auto(vf_column) choices = vf_column_new(VF_TEXT);
+    for (size_t row = 0, next = 0; row < rows; row++) {
+        if (numbers[row] < next)
+            continue;
+        char *choice = vf_add_blank(choices, 1 + (size_t)count);
+        *choice =
+            (char)find_genes(sums, names, count, vf_get_text(calls, row), s, (bool *)choice + 1);
+        next++;
+    }
+    return vf_column_take(choices, numbers, rows);
+}
+
+static pgen_status choose_genes(const computing *work, size_t row, side s, row_genes *genes) {
+    genes->allowed[s] = NULL;
+    if (!work->choices[s])
+        return STATUS_OK;
+    const vf_text choice = vf_get_text(work->choices[s], row);
+    const pgen_status status = (pgen_status)choice.data[0];
+    if (status != STATUS_NO_CALL && status != STATUS_UNKNOWN_GENE)
+        genes->allowed[s] = (const bool *)choice.data + 1;
+    return status;
 }
 
 /* Within one substitution: each position in turn takes every residue that it does not allow. */
@@ -99,7 +124,7 @@ static pgen_status sum_pattern(const computing *work, pattern *junction, bool ne
     }
     *value = total.value;
     if (total.value > 0)
-        return isnormal(ldexp(total.value, -PGEN_SCALE)) ? STATUS_OK : STATUS_UNDERFLOW;
+        return isnormal(total.value * ldexp(1, -PGEN_SCALE)) ? STATUS_OK : STATUS_UNDERFLOW;
     if (junction->count == 0 || !(junction->codons[0] & residue_codons('C')))
         return STATUS_NO_CYS;
     return !total.fits[SIDE_V] ? STATUS_NO_V
@@ -157,16 +182,16 @@ static vf_table *compute_chunk(void *context, vf_item item, vf_error *error) {
     vf_table *table = vf_table_new();
     vf_column *values[] = {vf_table_add(table, "pgen_aa", VF_FLOAT), NULL}, *logs[OF_BOTH];
     values[OF_BASES] = vf_table_add(table, "pgen_nt", VF_FLOAT);
-    vf_column *statuses = vf_table_add(table, "pgen_status", VF_TEXT);
+    vf_table_add(table, "pgen_status", VF_TEXT);
+    uint32_t statuses[LARGE_CHUNK_ROWS];
     logs[OF_RESIDUES] = vf_table_add(table, "log10_pgen_aa", VF_FLOAT);
     logs[OF_BASES] = vf_table_add(table, "log10_pgen_nt", VF_FLOAT);
-    row_genes genes;
-    genes.room = &work->rooms[item.worker];
+    row_genes genes = {.room = &work->rooms[item.worker]};
     for (size_t row = range.begin; row < range.end; row++) {
         double scaled[OF_BOTH];
-        vf_add_view(statuses, vf_text_of(STATUS_NAMES[compute_row(work, row, &genes, scaled)]));
+        statuses[row - range.begin] = compute_row(work, row, &genes, scaled);
         for (level_choice level = 0; level < OF_BOTH; level++) {
-            vf_add_float(values[level], ldexp(scaled[level], -PGEN_SCALE));
+            vf_add_float(values[level], scaled[level] * ldexp(1, -PGEN_SCALE));
             /* Ten decimals are all that the value's own rounding leaves, and are quick to write. */
             vf_add_float(logs[level],
                          scaled[level] > 0
@@ -175,6 +200,8 @@ static vf_table *compute_chunk(void *context, vf_item item, vf_error *error) {
                              : NAN);
         }
     }
+    vf_table_set(table, "pgen_status", VF_DATA,
+                 vf_column_take(work->status_names, statuses, range.end - range.begin));
     vf_progress(work->call, "junctions", range.end, work->rows);
     return table;
 }
@@ -183,29 +210,33 @@ vf_table *junction_probabilities(const vf_call *call, const model *m, const vf_c
                                  const vf_column *residues, vf_error *error) {
     const vf_table *reads = vf_input(call, "reads");
     const bool given = vf_bool(call, "given_genes");
-    if (given && !text_column(reads, "v_call") && !text_column(reads, "j_call")) {
+    const vf_column *v_calls = text_column(reads, "v_call"),
+                    *j_calls = text_column(reads, "j_call");
+    if (given && !v_calls && !j_calls) {
         vf_error_set(error, "'given_genes' needs a v_call or j_call column");
         return NULL;
     }
     g_autoptr(calculator) sums = calculator_new(m, vf_simd(call));
-    g_autoptr(gene_lookup) v_names =
-        given && text_column(reads, "v_call") ? gene_lookup_new(m, SEGMENT_V) : NULL;
-    g_autoptr(gene_lookup) j_names =
-        given && text_column(reads, "j_call") ? gene_lookup_new(m, SEGMENT_J) : NULL;
+    vf_auto(vf_column) v_choices =
+        given && v_calls ? resolve_calls(sums, m, v_calls, SIDE_V) : NULL;
+    vf_auto(vf_column) j_choices =
+        given && j_calls ? resolve_calls(sums, m, j_calls, SIDE_J) : NULL;
     g_auto(scratch_set) rooms = scratch_start(call);
     const size_t rows = vf_table_rows(reads);
+    vf_auto(vf_column) status_names = vf_column_new(VF_TEXT);
+    for (size_t i = 0; i < G_N_ELEMENTS(STATUS_NAMES); i++)
+        vf_add_string(status_names, STATUS_NAMES[i]);
     computing work = {call,
                       sums,
                       {residues, bases},
-                      {text_column(reads, "v_call"), text_column(reads, "j_call")},
-                      {v_names, j_names},
-                      {model_count(m, SEGMENT_V), model_count(m, SEGMENT_J)},
+                      {v_choices, j_choices},
                       {vf_choice(call, "of") != OF_BASES, vf_choice(call, "of") != OF_RESIDUES},
                       vf_int(call, "mismatches") > 0,
                       vf_bool(call, "any_frame"),
                       rows,
                       rows > MANY_ROWS ? LARGE_CHUNK_ROWS : CHUNK_ROWS,
-                      rooms.blocks};
+                      rooms.blocks,
+                      status_names};
     return vf_map_concat(call, MAX(1, vf_chunks(rows, work.chunk_rows)), compute_chunk, &work,
                          error);
 }

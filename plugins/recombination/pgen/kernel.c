@@ -173,11 +173,8 @@ static bool sum_v(sum_state *run, const bool *allowed) {
     const int block = all->d_count * all->j_lanes;
     bool fits = false;
     forget_classes(run, SIDE_V);
-    for (const junction_part *part = all->sides[SIDE_V].parts;
-         part < all->sides[SIDE_V].parts + all->sides[SIDE_V].count; part++) {
+    FOR_EACH_PART (part, &all->sides[SIDE_V], allowed) {
         end_list ends;
-        if (allowed && !allowed[part->allele])
-            continue;
         list_ends(run, SIDE_V, part, &ends);
         fits |= ends.count > 0 && ends.kept[ends.count - 1] > 0;
         for (int i = 0; i < ends.count; i++) {
@@ -198,10 +195,8 @@ static bool sum_v(sum_state *run, const bool *allowed) {
 static double sum_vj(sum_state *run, const bool *allowed, bool *fits) {
     const side_model *own = &run->all->sides[SIDE_J];
     double total = 0;
-    for (const junction_part *part = own->parts; part < own->parts + own->count; part++) {
+    FOR_EACH_PART (part, own, allowed) {
         end_list ends;
-        if (allowed && !allowed[part->allele])
-            continue;
         list_ends(run, SIDE_J, part, &ends);
         *fits |= ends.count > 0 && ends.kept[ends.count - 1] > 0;
         for (int i = 0; i < ends.count; i++) {
@@ -266,10 +261,8 @@ static bool sum_j(sum_state *run, const bool *allowed) {
     bool fits = false;
     int reach = -1;
     forget_classes(run, SIDE_J);
-    for (const junction_part *part = own->parts; part < own->parts + own->count; part++) {
+    FOR_EACH_PART (part, own, allowed) {
         end_list ends;
-        if (allowed && !allowed[part->allele])
-            continue;
         list_ends(run, SIDE_J, part, &ends);
         fits |= ends.count > 0 && ends.kept[ends.count - 1] > 0;
         doubles *vectors = by_allele + (size_t)(part->allele - run->first_lane) * positions;

@@ -20,6 +20,9 @@ typedef struct {
     int counts[SIDE_COUNT];
     fitting_gene genes[SIDE_COUNT][MAX_ALLELES];
     int first_lane, lanes;
+    int most[SIDE_COUNT];
+    /* [end][bases that J keeps]: the chain over an insertion, without its first base */
+    double chains[MAX_JUNCTION_PART + 1][MAX_JUNCTION_PART + 1];
     bool ready[SLOTS];
 } base_sum;
 
@@ -27,11 +30,8 @@ typedef struct {
 static bool list_genes(base_sum *run, side s, const bool *allowed, int fewest) {
     const side_model *own = &run->all->sides[s];
     const int from = s == SIDE_V ? 0 : run->length - 1, step = s == SIDE_V ? 1 : -1;
-    bool fits = false;
-    run->counts[s] = 0;
-    for (const junction_part *part = own->parts; part < own->parts + own->count; part++) {
-        if (allowed && !allowed[part->allele])
-            continue;
+    run->counts[s] = run->most[s] = 0;
+    FOR_EACH_PART (part, own, allowed) {
         int most = 0;
         while (most < MIN(part->length, run->length) &&
                part->codes[most] == run->bases[from + step * most])
@@ -40,30 +40,50 @@ static bool list_genes(base_sum *run, side s, const bool *allowed, int fewest) {
             most--;
         if (most >= fewest)
             run->genes[s][run->counts[s]++] = (fitting_gene){part, fewest, most};
-        fits |= most > 0;
+        run->most[s] = MAX(run->most[s], most);
     }
-    return fits;
+    return run->most[s] > 0;
+}
+
+static inline double chain_step(const base_sum *run, int at) {
+    return run->all->sides[SIDE_V].chain[4 * run->bases[at - 1] + run->bases[at]];
+}
+
+/* An insertion that starts a base earlier has one more factor. */
+static void multiply_chains(base_sum *run) {
+    const int last = run->most[SIDE_V], kept = run->most[SIDE_J] + 1, length = run->length;
+    double product = 1;
+    for (int i = 0; i < kept; i++)
+        run->chains[last][i] = 1;
+    for (int at = last + 1; at < length; at++) {
+        product *= chain_step(run, at);
+        run->chains[last][MIN(length - at - 1, kept - 1)] = product;
+    }
+    for (int end = last - 1; end >= 0; end--) {
+        const double step = end + 1 < length ? chain_step(run, end + 1) : 1;
+        for (int i = 0; i < kept; i++)
+            run->chains[end][i] = step * run->chains[end + 1][i];
+        if (length - end - 1 < kept)
+            run->chains[end][length - end - 1] = 1;
+    }
 }
 
 /* For each J, the weight of all that follows a V which ends at `end` with the base `last`. */
 static void weigh_rest(const base_sum *run, int end, uint8_t last, double *by_lane) {
     const side_model *own = &run->all->sides[SIDE_V];
-    const int reach = MIN(run->length, end + own->longest_insertions[end % 3]);
-    double by_kept[3 * MAX_CODONS + 1], chain = 1;
-    for (int cut = end; cut <= reach; cut++) {
-        by_kept[run->length - cut] = chain * own->lengths[cut - end];
-        if (cut < reach)
-            chain *= (cut == end ? own->first : own->chain)[4 * last + run->bases[cut]];
-        last = cut < reach ? run->bases[cut] : last;
-    }
-    memset(by_lane, 0, (size_t)run->lanes * sizeof *by_lane);
-    for (int i = 0; i < run->counts[SIDE_J]; i++) {
-        const fitting_gene *j = &run->genes[SIDE_J][i];
+    const int room = run->length - end, fewest = room - own->longest_insertions[end % 3];
+    const double first = room > 0 ? own->first[4 * last + run->bases[end]] : 0;
+    if (run->counts[SIDE_J] < run->lanes)
+        memset(by_lane, 0, (size_t)run->lanes * sizeof *by_lane);
+    for (const fitting_gene *j = run->genes[SIDE_J]; j < run->genes[SIDE_J] + run->counts[SIDE_J];
+         j++) {
         double weight = 0;
-        for (int cut = MAX(end, run->length - j->most); cut <= MIN(reach, run->length - j->fewest);
-             cut++)
-            weight += j->part->ends[run->length - cut] * by_kept[run->length - cut];
-        by_lane[j->part->allele - run->first_lane] = weight;
+#pragma omp simd reduction(+ : weight)
+        for (int kept = MAX(fewest, j->fewest); kept <= MIN(j->most, room - 1); kept++)
+            weight += j->part->ends[kept] * run->chains[end][kept] * own->lengths[room - kept];
+        by_lane[j->part->allele - run->first_lane] =
+            first * weight +
+            (room >= j->fewest && room <= j->most ? j->part->ends[room] * own->lengths[0] : 0);
     }
 }
 
@@ -80,11 +100,11 @@ static double sum_v(base_sum *run, const fitting_gene *v, double *rests) {
         if (!run->ready[slot])
             weigh_rest(run, end, last, rest);
         run->ready[slot] = true;
-        double sums[DOUBLE_LANES] = {0};
-        for (int lane = 0; lane < run->lanes; lane += DOUBLE_LANES)
-            for (int i = 0; i < DOUBLE_LANES; i++)
-                sums[i] += joint[lane + i] * rest[lane + i];
-        total += ldexp(1, PGEN_SCALE) * v->part->ends[end] * doubles_sum(DOUBLES_AT(sums));
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int lane = 0; lane < run->lanes; lane++)
+            sum += joint[lane] * rest[lane];
+        total += ldexp(1, PGEN_SCALE) * v->part->ends[end] * sum;
     }
     return total;
 }
@@ -94,8 +114,9 @@ pgen_sum sum_known_bases(const calculator *all, const pattern *junction,
     base_sum *run =
         scratch_reserve(room, sizeof *run + (size_t)all->j_lanes * SLOTS * sizeof(double));
     run->all = all;
-    for (int at = 0; at < 3 * junction->count; at++)
-        run->bases[at] = __builtin_ctzll(junction->codons[at / 3]) >> (4 - 2 * (at % 3)) & 3;
+    for (int codon = 0; codon < junction->count; codon++)
+        for (int i = 0; i < 3; i++)
+            run->bases[3 * codon + i] = __builtin_ctzll(junction->codons[codon]) >> (4 - 2 * i) & 3;
     run->length = 3 * junction->count - junction->padding;
     pgen_sum sum = {0};
     sum.fits[SIDE_V] = list_genes(run, SIDE_V, allowed[SIDE_V], 0);
@@ -103,9 +124,9 @@ pgen_sum sum_known_bases(const calculator *all, const pattern *junction,
     if (run->counts[SIDE_J] == 0)
         return sum;
     const fitting_gene *js = run->genes[SIDE_J];
-    run->first_lane = js[0].part->allele / DOUBLE_LANES * DOUBLE_LANES;
-    run->lanes =
-        round_up(js[run->counts[SIDE_J] - 1].part->allele + 1, DOUBLE_LANES) - run->first_lane;
+    run->first_lane = js[0].part->allele;
+    run->lanes = js[run->counts[SIDE_J] - 1].part->allele + 1 - run->first_lane;
+    multiply_chains(run);
     memset(run->ready, 0, sizeof run->ready);
     for (int i = 0; i < run->counts[SIDE_V]; i++)
         sum.value += sum_v(run, &run->genes[SIDE_V][i], (double *)(run + 1));

@@ -70,21 +70,20 @@ pattern_status pattern_from_residues(vf_text text, pattern *out) {
 }
 
 pattern_status pattern_from_bases(vf_text text, pattern *out) {
-    for (size_t i = 0; i < text.size; i++)
-        if (base_code(text.data[i]) >= BASE_UNKNOWN)
-            return PATTERN_INVALID;
-    if (text.size > 3 * (size_t)MAX_CODONS)
-        return PATTERN_TOO_LONG;
-    out->count = (int)(text.size + 2) / 3;
-    out->padding = 3 * out->count - (int)text.size;
+    out->count = (int)MIN((text.size + 2) / 3, MAX_CODONS);
+    out->padding = (int)(3 - text.size % 3) % 3;
     out->repeated = out->optional = 0;
-    for (size_t codon = 0; codon < (size_t)out->count; codon++) {
-        unsigned index = 0;
-        for (size_t at = 3 * codon; at < 3 * codon + 3; at++)
-            index = index << 2 | (at < text.size ? base_code(text.data[at]) : 0);
-        out->codons[codon] = (codon_set)1 << index;
+    unsigned seen = 0;
+    for (size_t at = 0; at < text.size; at += 3) {
+        const unsigned a = base_code(text.data[at]),
+                       b = at + 1 < text.size ? base_code(text.data[at + 1]) : 0,
+                       c = at + 2 < text.size ? base_code(text.data[at + 2]) : 0;
+        seen |= a | b | c;
+        out->codons[MIN(at / 3, MAX_CODONS - 1)] = (codon_set)1 << (16 * a + 4 * b + c) % 64;
     }
-    return PATTERN_OK;
+    return seen >= BASE_UNKNOWN                 ? PATTERN_INVALID
+           : text.size > 3 * (size_t)MAX_CODONS ? PATTERN_TOO_LONG
+                                                : PATTERN_OK;
 }
 
 void pattern_expand(const pattern *source, int extra, pattern *out) {

@@ -26,15 +26,12 @@ static bool holds_junctions(const vf_column *sequences) {
 static vf_table *tally_column(const vf_call *call, const vf_column *statuses, const char *what) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(size_t));
-    for (size_t row = 0; row < vf_column_rows(statuses); row++) {
-        const vf_text status = vf_get_text(statuses, row);
-        guint i = 0;
-        while (i < names->len && !vf_text_equal(status, vf_text_of(names->pdata[i])))
-            i++;
-        if (i == names->len)
-            g_ptr_array_add(names, g_strndup(status.data, status.size));
-        g_array_index(g_array_set_size(counts, names->len), size_t, i)++;
-    }
+    g_autofree uint32_t *numbers = g_new(uint32_t, vf_column_rows(statuses) + 1);
+    g_array_set_size(counts, (guint)vf_number_distinct(&statuses, 1, numbers));
+    for (size_t row = 0; row < vf_column_rows(statuses); row++)
+        if (g_array_index(counts, size_t, numbers[row])++ == 0)
+            g_ptr_array_add(names,
+                            g_strdup_printf("%.*s", VF_TEXT_ARGS(vf_get_text(statuses, row))));
     g_autofree char *account =
         tally_describe((const char *const *)names->pdata, (const size_t *)counts->data, names->len);
     vf_log(call, "%s: %s", what, account);

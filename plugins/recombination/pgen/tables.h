@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     int count;
     junction_part *parts;
+    int alleles, *part_of; /* the first part of each allele or a later one, and then `count` */
     int longest;
     int longest_insertions[3]; /* by the bases that the gene leaves in its open codon */
     const double *lengths;
@@ -56,13 +57,29 @@ struct calculator {
     const model *m;
     pgen_sum (*sum)(const calculator *, const pattern *, const bool *const[SIDE_COUNT], scratch *);
     side_model sides[SIDE_COUNT];
-    bool *used[SIDE_COUNT];
     d_node *nodes;
     d_entry *entries;
     int d_count, j_lanes;
     bool coupled;   /* J and D depend on V */
     double *joints; /* [v][d][j]: P(v,j,d) or, if not coupled, one block of P(j,d) */
 };
+
+/* The first part from `part` on whose allele is allowed, or NULL. */
+static inline const junction_part *next_part(const side_model *own, const junction_part *part,
+                                             const bool *allowed) {
+    while (part < own->parts + own->count) {
+        if (!allowed || allowed[part->allele])
+            return part;
+        const bool *next =
+            memchr(allowed + part->allele, true, (size_t)(own->alleles - part->allele));
+        part = own->parts + own->part_of[next ? next - allowed : own->alleles];
+    }
+    return NULL;
+}
+
+#define FOR_EACH_PART(part, own, allowed)                                                          \
+    for (const junction_part *(part) = next_part(own, (own)->parts, allowed); (part);              \
+         (part) = next_part(own, (part) + 1, allowed))
 
 void codon_step_make(const side_model *own, side s, codon_set codons, codon_step *step);
 
