@@ -33,7 +33,8 @@ libframework_la_SOURCES = \
 	%D%/registry/registry.c %D%/registry/registry.h \
 	%D%/tables/cast.c %D%/tables/column.c %D%/tables/column.h \
 	%D%/tables/dataset.c %D%/tables/dataset.h %D%/tables/distinct.c %D%/tables/joiner.c \
-	%D%/tables/joiner.h %D%/tables/numbers.c %D%/tables/numbers.h %D%/tables/table.c \
+	%D%/tables/joiner.h %D%/tables/memory.c %D%/tables/memory.h \
+	%D%/tables/numbers.c %D%/tables/numbers.h %D%/tables/table.c \
 	%D%/tables/table.h %D%/tables/text.c %D%/tables/wire.c
 
 lib_LTLIBRARIES = libvdjflow.la

@@ -8,6 +8,7 @@
 #include "parallel/ranks.h"
 #include "pipeline/messages.h"
 #include "pipeline/run.h"
+#include "tables/memory.h"
 
 static void print_all(const char *label, const GPtrArray *messages) {
     for (guint i = 0; ranks_self() == 0 && i < messages->len; i++)
@@ -113,6 +114,7 @@ int vf_main(int argc, char **argv) {
         print_usage();
         return STATUS_USAGE;
     }
+    memory_prepare_heap();
     if (!ranks_start(&error)) {
         message_print("vdjflow: error: %s", error.message);
         return STATUS_USAGE;

@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include "files/files.h"
+#include "tables/column.h"
 
 enum { HEADER_SEARCH_LINES = 100 };
 
@@ -95,6 +96,30 @@ static bool split_quoted(parser *in, vf_error *error) {
                          in->file->name, in->first_line);
 }
 
+/* A call of memchr() for each cell costs more than short cells do, so a word's separators are found
+ * together. */
+static void split_plain(parser *in) {
+    const uint64_t ones = UINT64_MAX / 0xFF, lows = 0x7F * ones,
+                   separators = (uint8_t)in->separator * ones;
+    const char *start = in->lines.line.data, *at = start, *end = start + in->lines.line.size;
+    for (; end - at >= 8; at += 8) {
+        uint64_t word = 0;
+        memcpy(&word, at, sizeof word);
+        word = GUINT64_FROM_LE(word) ^ separators;
+        for (uint64_t found = ~(((word & lows) + lows) | word | lows); found; found &= found - 1) {
+            const char *next = at + __builtin_ctzll(found) / 8;
+            add_cell(in, (vf_text){start, (size_t)(next - start)});
+            start = next + 1;
+        }
+    }
+    for (; at <= end; at++) {
+        if (at == end || *at == in->separator) {
+            add_cell(in, (vf_text){start, (size_t)(at - start)});
+            start = at + 1;
+        }
+    }
+}
+
 /* Splits the record that starts at the current line. */
 static bool split_record(parser *in, vf_error *error) {
     in->count = 0;
@@ -102,11 +127,7 @@ static bool split_record(parser *in, vf_error *error) {
     in->quoted = has_quoted_cell(in->lines.line, in->separator);
     if (in->quoted)
         return split_quoted(in, error);
-    const char *at = in->lines.line.data;
-    const char *end = at + in->lines.line.size;
-    for (const char *next; (next = memchr(at, in->separator, (size_t)(end - at))); at = next + 1)
-        add_cell(in, (vf_text){at, (size_t)(next - at)});
-    add_cell(in, (vf_text){at, (size_t)(end - at)});
+    split_plain(in);
     return true;
 }
 
@@ -220,6 +241,7 @@ static bool repeats_header(const parser *in, const vf_table *table, size_t width
 
 static bool add_rows(parser *in, const vf_table *table, const GPtrArray *columns, vf_column *lines,
                      vf_error *error) {
+    /* A row takes a line, and a byte for each cell. */
     const size_t most = MIN(vf_lines_left(&in->lines), in->lines.rest.size / columns->len + 1);
     for (guint i = 0; i <= columns->len; i++)
         vf_column_reserve(i < columns->len ? columns->pdata[i] : lines, most);
@@ -237,12 +259,13 @@ static bool add_rows(parser *in, const vf_table *table, const GPtrArray *columns
                            in->file->name, in->first_line);
         for (guint i = 0; i < columns->len; i++) {
             const vf_text cell = in->exact ? tsv_unguard(cell_at(in, i)) : cell_at(in, i);
+            vf_column *column = columns->pdata[i];
             if (cell.size == 0)
-                vf_add_null(columns->pdata[i]);
+                vf_add_null(column);
             else if (in->quoted)
-                vf_add_text(columns->pdata[i], cell);
+                vf_add_text(column, cell);
             else
-                vf_add_view(columns->pdata[i], cell);
+                column->texts[column->rows++] = cell;
         }
         vf_add_int(lines, (int64_t)in->first_line);
     }

@@ -49,8 +49,12 @@ bool atomic_close(atomic_file *file, vf_error *error);
 
 /* Writes the groups as one TSV table with the columns of `schema`. The caller checks ferror(). */
 void tsv_write(FILE *stream, const vf_table *schema, const vf_table *const *groups, size_t count);
+bool needs_guard(vf_text text);
 /* Takes off the apostrophe that tsv_write() puts before what a spreadsheet would evaluate. */
-vf_text tsv_unguard(vf_text cell);
+static inline vf_text tsv_unguard(vf_text cell) {
+    const bool guarded = cell.size > 0 && cell.data[0] == '\'' && needs_guard(cell);
+    return guarded ? (vf_text){cell.data + 1, cell.size - 1} : cell;
+}
 
 /* `schema` has the columns to write when the set has no groups. */
 bool dataset_save(const dataset *set, const vf_table *schema, const char *kind, const char *path,

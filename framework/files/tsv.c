@@ -9,18 +9,13 @@ enum { CHUNK_ROWS = 2048, CHUNKS_PER_WORKER = 8 };
 
 /* Text that a spreadsheet would run as a formula gets an apostrophe in front. So does such text
  * behind apostrophes of its own, which makes the guard reversible. */
-static bool needs_guard(vf_text text) {
+bool needs_guard(vf_text text) {
     while (text.size > 0 && text.data[0] == '\'')
         text = (vf_text){text.data + 1, text.size - 1};
     if (text.size < 2 || text.data[0] > '@')
         return false;
     double number = 0;
     return strchr("=+-@\t\r", text.data[0]) && !vf_text_to_float(text, &number);
-}
-
-vf_text tsv_unguard(vf_text cell) {
-    const bool guarded = cell.size > 0 && cell.data[0] == '\'' && needs_guard(cell);
-    return guarded ? (vf_text){cell.data + 1, cell.size - 1} : cell;
 }
 
 static bool needs_quotes(vf_text text) {

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     vf_sum_fn body;
     void *context;
-    size_t count, first, width;
+    size_t count, stride, first, width;
     pthread_mutex_t lock;
     GArray *waiting;  /* subtrees whose sibling is unfinished; at the end, the root */
     GPtrArray *spare; /* arrays to use again, which spares page faults */
@@ -61,13 +61,26 @@ static void deposit(summation *sum, subtree node) {
     }
 }
 
+/* A rank takes a run of leaves. Stepping through the items by the golden ratio gives every run an
+ * even sample of them, whatever trend their costs have. */
+static size_t scatter_stride(size_t count) {
+    for (size_t stride = (size_t)(0.618 * (double)count);; stride++) {
+        size_t divisor = count;
+        for (size_t rest = stride, next = 0; rest > 0; divisor = rest, rest = next)
+            next = divisor % rest;
+        if (divisor == 1)
+            return stride;
+    }
+}
+
 static void run_item(void *context, vf_item item) {
     summation *sum = context;
-    item.index += sum->first;
+    const size_t leaf = sum->first + item.index;
+    item.index = leaf * sum->stride % sum->count;
     double *terms = take_array(sum);
     memset(terms, 0, sum->width * sizeof *terms);
     sum->body(sum->context, item, terms);
-    deposit(sum, (subtree){0, item.index, terms});
+    deposit(sum, (subtree){0, leaf, terms});
 }
 
 static void exchange(summation *sum) {
@@ -107,8 +120,15 @@ void vf_sum(const vf_call *call, size_t count, vf_sum_fn body, void *context, si
     const vf_range share = divided ? ranks_share(count, ranks_self()) : (vf_range){0, count};
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(subtree));
     g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(g_free);
-    summation sum = {body,    context, count, share.begin, width, PTHREAD_MUTEX_INITIALIZER,
-                     waiting, spare};
+    summation sum = {body,
+                     context,
+                     count,
+                     scatter_stride(count),
+                     share.begin,
+                     width,
+                     PTHREAD_MUTEX_INITIALIZER,
+                     waiting,
+                     spare};
     pool_for(share.end - share.begin, run_item, &sum);
     if (divided)
         exchange(&sum);

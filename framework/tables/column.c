@@ -2,7 +2,6 @@
 #include "tables/column.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 enum { SMALLEST_ARENA = 64, LARGEST_ARENA = 4 << 20 };
 
@@ -54,14 +53,6 @@ static void grow_validity(vf_column *column, size_t old_bytes) {
     const size_t bytes = column->capacity / 8 + 1;
     column->validity = g_realloc(column->validity, bytes);
     memset(column->validity + old_bytes, 0xFF, bytes - old_bytes);
-}
-
-void *vf_advise_huge_pages(void *memory, size_t size) {
-    enum { HUGE_PAGE = 2 << 20, PAGE = 4096 };
-    const size_t skipped = (uintptr_t)memory % PAGE;
-    if (size >= 2 * (size_t)HUGE_PAGE)
-        madvise((char *)memory - skipped, size + skipped, MADV_HUGEPAGE);
-    return memory;
 }
 
 void vf_column_reserve(vf_column *column, size_t rows) {

@@ -106,7 +106,7 @@ def generation():
     count = scaled(1_000_000)
     words = ["generate", "--model", MODEL, "--count", count]
     whole = ours(*words, repeats=3).cpu / count
-    bare = ours(*words, "--v-span", 0, "--j-span", 0, repeats=3).cpu / count
+    bare = ours(*words, "--junctions-only", repeats=3).cpu / count
     some = scaled(200_000)
     generator = righor.load_model("human", "igh").generator()
     seconds = peer(lambda: generator.generate_many_without_errors(some, False)) / some

@@ -69,19 +69,25 @@ def all_layers(name, path):
         own_rate / peer_rate,
         "12x",
     )
-    return own
 
 
-def scaling(path, one):
+def scaling(path):
+    """Results go to a folder, as they would on a cluster: mpirun is slow to pass on a table."""
+
+    def layers(**options):
+        with tempfile.TemporaryDirectory() as output:
+            return measure.ours("layers", "--reads", path, "--output", output, **options)
+
+    one = layers()
     ways = {"threads": {"threads": 2}} | ({"ranks": {"ranks": 2}} if has_mpi() else {})
     for name, options in ways.items():
-        two = measure.ours("layers", "--reads", path, **options)
+        two = layers(**options)
         measure.report(
             f"layers on two {name}, {len(lines(path)):,} mouse",
             f"{two.wall:.2f} s",
             f"one thread {one.wall:.2f} s",
             one.wall / two.wall,
-            "1.8x" if name == "threads" else "",
+            "1.8x" if name == "threads" else "1.7x",
         )
 
 
@@ -101,10 +107,12 @@ def main(folder):
     pairs_within("human", human, 1, "3x, half the memory")
     pairs_within("human", human, 2, "3x, a quarter of the memory")
     pairs_within("mouse", mouse, 3, "5x")
+    pairs_within("human", synthetic(folder, "human", 100_000), 3, "5x")
     for distance in (1, 2):
         pairs_within("mouse", large_mouse if distance == 1 else mouse, distance, "3x")
         pairs_within("real TRB", trb, distance, "3x")
-    scaling(mouse, all_layers("mouse", mouse))
+    all_layers("mouse", mouse)
+    scaling(save(folder, "part", lines(large_mouse), 200_000))
     all_layers("human", synthetic(folder, "human", 100_000))
     all_layers("real TRB", save(folder, "trb", lines(trb), 50_000))
     on_two_cores("Pairs within 1, {:,} human, two cores", largest, "network", target="10 s, 2 GB")

@@ -40,7 +40,7 @@ def generated_human(count):
     while len(junctions) < scaled(count):
         seed += 1
         words = ["generate", "--model", "olga:human_IGH", "--productive", "true", "--seed", seed]
-        words += ["--count", scaled(260_000), "--v-span", 0, "--j-span", 0]
+        words += ["--count", scaled(260_000), "--junctions-only"]
         done = subprocess.run(command(*words), env=ENVIRONMENT, capture_output=True, check=True)
         header, *lines = done.stdout.decode().splitlines()
         at = header.split("\t").index("junction_aa")

@@ -76,8 +76,9 @@ sampler *whole_sampler(const model *m) {
 }
 
 char *draw_read(const sampler *source, vf_rng *rng, double error_rate, recombination *drawn) {
-    while (!sampler_draw(source, rng, drawn))
-        continue;
+    do
+        sampler_draw(source, rng, drawn, 1);
+    while (!drawn->possible);
     char letters[MAX_GENERATED];
     sampler_spell(source, rng, drawn, 0, letters);
     char *read = g_strndup(letters, (size_t)drawn->length);

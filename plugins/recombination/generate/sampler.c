@@ -49,11 +49,6 @@ static inline int draw_column(const alias_slot *slots, int width, vf_rng *rng) {
     return slot->columns[(uint32_t)bits < slot->threshold];
 }
 
-static inline int draw(const sampler *all, event which, int row, vf_rng *rng) {
-    return draw_column(all->slots + model_at(all->m, which, (size_t)row),
-                       all->m->shapes[which].width, rng);
-}
-
 static double chain_step(const double *chain, int previous, int base) {
     const double *row = chain + (ptrdiff_t)4 * previous, sum = row_sum(row, 4);
     return sum > 0 ? row[base] / sum : 0.25;
@@ -149,44 +144,65 @@ void sampler_free(sampler *all) {
     g_free(all);
 }
 
-static inline bool draw_value(const sampler *all, event which, int row, vf_rng *rng, int *value) {
-    const int column = draw(all, which, row, rng);
-    *value = all->m->shapes[which].first + column;
-    return column != NO_COLUMN;
+/* A value of an event. When there is none, the scenario is marked, and goes on with the lowest. */
+static inline int draw(const sampler *all, event which, int row, vf_rng *rng,
+                       recombination *drawn) {
+    const event_shape *shape = &all->m->shapes[which];
+    const int column =
+        draw_column(all->slots + model_at(all->m, which, (size_t)row), shape->width, rng);
+    drawn->possible &= column != NO_COLUMN;
+    return shape->first + MAX(column, 0);
 }
 
-bool sampler_draw(const sampler *all, vf_rng *restrict rng, recombination *restrict drawn) {
-    const model *m = all->m;
-    const int js = model_count(m, SEGMENT_J);
-    const int pair = draw_column(all->pairs, model_count(m, SEGMENT_V) * js, rng);
-    const int v = pair / MAX_ALLELES, j = pair % MAX_ALLELES,
-              d = draw(all, EVENT_D, v * js + j, rng);
-    const event_shape *five = &m->shapes[EVENT_D5_DEL];
-    *drawn = (recombination){{v, d, j}};
-    if (d == NO_COLUMN || !draw_value(all, EVENT_V_DEL, v, rng, &drawn->v_deletion) ||
-        !draw_value(all, EVENT_J_DEL, j, rng, &drawn->j_deletion) ||
-        !draw_value(all, EVENT_D5_DEL, d, rng, &drawn->d5_deletion) ||
-        !draw_value(all, EVENT_D3_DEL, d * five->width + drawn->d5_deletion - five->first, rng,
-                    &drawn->d3_deletion) ||
-        !draw_value(all, EVENT_VD_INS, 0, rng, &drawn->insertions[SIDE_V]) ||
-        !draw_value(all, EVENT_DJ_INS, 0, rng, &drawn->insertions[SIDE_J]))
-        return false;
-    const allele *v_gene = model_allele(m, SEGMENT_V, v), *j_gene = model_allele(m, SEGMENT_J, j);
-    drawn->insertion_starts[SIDE_V] = v_gene->length - drawn->v_deletion;
-    drawn->insertion_starts[SIDE_J] = drawn->insertion_starts[SIDE_V] + drawn->insertions[SIDE_V] +
-                                      model_allele(m, SEGMENT_D, d)->length - drawn->d5_deletion -
-                                      drawn->d3_deletion;
+static inline void lay_out(const model *m, recombination *drawn) {
+    const allele *v = model_allele(m, SEGMENT_V, drawn->alleles[SEGMENT_V]),
+                 *j = model_allele(m, SEGMENT_J, drawn->alleles[SEGMENT_J]);
+    drawn->insertion_starts[SIDE_V] = v->length - drawn->v_deletion;
+    drawn->insertion_starts[SIDE_J] =
+        drawn->insertion_starts[SIDE_V] + drawn->insertions[SIDE_V] +
+        model_allele(m, SEGMENT_D, drawn->alleles[SEGMENT_D])->length - drawn->d5_deletion -
+        drawn->d3_deletion;
     const int j_origin =
         drawn->insertion_starts[SIDE_J] + drawn->insertions[SIDE_J] - drawn->j_deletion;
-    drawn->length = j_origin + j_gene->length;
-    if (v_gene->anchor != NO_ANCHOR && j_gene->anchor != NO_ANCHOR &&
-        j_gene->anchor + 3 <= j_gene->length) {
-        drawn->junction_start = v_gene->anchor;
-        drawn->junction_length = MAX(0, j_origin + j_gene->anchor + 3 - v_gene->anchor);
-    }
+    const bool anchored =
+        v->anchor != NO_ANCHOR && j->anchor != NO_ANCHOR && j->anchor + 3 <= j->length;
+    drawn->length = j_origin + j->length;
+    drawn->junction_start = anchored ? v->anchor : 0;
+    drawn->junction_length = anchored ? MAX(0, j_origin + j->anchor + 3 - v->anchor) : 0;
     /* OLGA's scenarios keep at least one base of each gene in the junction. */
-    return m->rules == RULES_IGOR || (drawn->insertion_starts[SIDE_V] > v_gene->anchor &&
-                                      drawn->j_deletion < j_gene->anchor + 3);
+    drawn->possible &= m->rules == RULES_IGOR || (drawn->insertion_starts[SIDE_V] > v->anchor &&
+                                                  drawn->j_deletion < j->anchor + 3);
+}
+
+/* In each loop no look-up waits for another, so their cache misses overlap. */
+void sampler_draw(const sampler *all, vf_rng *restrict rng, recombination *restrict drawn,
+                  size_t count) {
+    const model *m = all->m;
+    const int vs = model_count(m, SEGMENT_V), js = model_count(m, SEGMENT_J);
+    const event_shape *five = &m->shapes[EVENT_D5_DEL];
+    for (recombination *own = drawn; own < drawn + count; own++) {
+        const unsigned pair = (unsigned)draw_column(all->pairs, vs * js, rng);
+        own->possible = true;
+        own->alleles[SEGMENT_V] = (int)(pair / MAX_ALLELES);
+        own->alleles[SEGMENT_J] = (int)(pair % MAX_ALLELES);
+        own->insertions[SIDE_V] = draw(all, EVENT_VD_INS, 0, rng, own);
+        own->insertions[SIDE_J] = draw(all, EVENT_DJ_INS, 0, rng, own);
+    }
+    for (recombination *own = drawn; own < drawn + count; own++) {
+        const int v = own->alleles[SEGMENT_V], j = own->alleles[SEGMENT_J];
+        own->alleles[SEGMENT_D] = draw(all, EVENT_D, v * js + j, rng, own);
+        own->v_deletion = draw(all, EVENT_V_DEL, v, rng, own);
+    }
+    for (recombination *own = drawn; own < drawn + count; own++) {
+        own->d5_deletion = draw(all, EVENT_D5_DEL, own->alleles[SEGMENT_D], rng, own);
+        own->j_deletion = draw(all, EVENT_J_DEL, own->alleles[SEGMENT_J], rng, own);
+    }
+    for (recombination *own = drawn; own < drawn + count; own++)
+        own->d3_deletion =
+            draw(all, EVENT_D3_DEL,
+                 own->alleles[SEGMENT_D] * five->width + own->d5_deletion - five->first, rng, own);
+    for (recombination *own = drawn; own < drawn + count; own++)
+        lay_out(m, own);
 }
 
 /* Writes `count` bases, and then more up to a whole BLOCK, away from the gene's base `last`: for V

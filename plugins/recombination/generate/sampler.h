@@ -26,10 +26,11 @@ typedef struct {
     int length;
     int insertion_starts[SIDE_COUNT];
     int junction_start, junction_length; /* the length is 0 when a gene has no anchor */
+    bool possible;                       /* false for a scenario that the genes do not allow */
 } recombination;
 
-/* Draws all but the inserted bases. False for a scenario that the genes do not allow. */
-bool sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn);
+/* Draws all but the inserted bases, of `count` recombinations. */
+void sampler_draw(const sampler *all, vf_rng *rng, recombination *drawn, size_t count);
 
 /* Draws the inserted bases, and writes the sequence as letters: at least those from place `begin`
  * on, and the insertions. `letters` has room for MAX_GENERATED. */

@@ -66,41 +66,28 @@ static bool frame_wanted(frame_class frame, junction_class class) {
                                           : true;
 }
 
-/* Scenarios are drawn some at a time, so that their look-ups overlap. */
 typedef struct {
-    recombination waiting[BATCH];
-    size_t draws[BATCH]; /* the count when each was drawn */
-    size_t next, count, drawn;
+    recombination batch[BATCH];
+    size_t used; /* in all batches so far */
 } scenario_queue;
 
-static void refill(scenario_queue *queue, const simulation *how, vf_rng *rng) {
-    queue->next = queue->count = 0;
-    for (int i = 0; i < BATCH; i++) {
-        recombination *own = &queue->waiting[queue->count];
-        const bool possible = sampler_draw(how->source, rng, own);
-        queue->draws[queue->count] = ++queue->drawn;
-        queue->count +=
-            possible & ((how->frame != FRAME_PRODUCTIVE) | (own->junction_length % 3 == 0));
-    }
-}
-
-/* Draws until the first read of a recombination is of the frame class. Returns the number of draws
- * so far, or 0 to give up. */
-static size_t draw_clone(scenario_queue *queue, const simulation *how, vf_rng *rng,
-                         simulated_read *read) {
-    for (const size_t limit = queue->drawn + MOST_FAILURES; queue->drawn <= limit;) {
-        if (queue->next == queue->count) {
-            refill(queue, how, rng);
+/* Draws until the first read of a recombination is of the frame class. */
+static bool draw_clone(scenario_queue *queue, const simulation *how, vf_rng *rng,
+                       simulated_read *read) {
+    for (size_t failures = 0; failures < MOST_FAILURES; failures++) {
+        if (queue->used % BATCH == 0)
+            sampler_draw(how->source, rng, queue->batch, BATCH);
+        const recombination *drawn = &queue->batch[queue->used++ % BATCH];
+        if (!drawn->possible || (how->frame == FRAME_PRODUCTIVE && drawn->junction_length % 3 != 0))
             continue;
-        }
-        read->drawn = queue->waiting[queue->next++];
+        read->drawn = *drawn;
         choose_span(how, read);
-        sampler_spell(how->source, rng, &read->drawn, read->begin, read->truth);
+        sampler_spell(how->source, rng, drawn, read->begin, read->truth);
         sequence_copy(how, rng, read);
         if (frame_wanted(how->frame, read->class))
-            return queue->draws[queue->next - 1];
+            return true;
     }
-    return 0;
+    return false;
 }
 
 static vf_table *simulate_chunk(void *context, vf_item item, vf_error *error) {
@@ -112,10 +99,8 @@ static vf_table *simulate_chunk(void *context, vf_item item, vf_error *error) {
         read_table_new(how, (range.end - range.begin) * (size_t)how->copies);
     simulated_read read = {0};
     scenario_queue queue = {0};
-    size_t draws = 0;
     for (size_t clone = range.begin; clone < range.end; clone++) {
-        draws = draw_clone(&queue, how, &rng, &read);
-        if (draws == 0) {
+        if (!draw_clone(&queue, how, &rng, &read)) {
             vf_error_set(error, "a million draws in a row gave no %s read",
                          FRAME_NAMES[how->frame]);
             return NULL;
@@ -126,7 +111,7 @@ static vf_table *simulate_chunk(void *context, vf_item item, vf_error *error) {
             read_table_add(out, &read, (int64_t)clone, copy);
         }
     }
-    work->draws[item.index] = draws;
+    work->draws[item.index] = queue.used;
     vf_progress(work->call, "generating", range.end, work->clones);
     return read_table_finish(out, work->names);
 }

@@ -1,6 +1,7 @@
 #include "recombination/infer/em.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <vdjflow/parallel.h>
 
 #include "lib/columns.h"
@@ -18,11 +19,12 @@ typedef struct {
     size_t width, chunk_rows;
     int iteration;
     bool *impossible; /* each process knows only of its own chunks */
+    atomic_size_t done;
 } expectation;
 
 /* After the engine's counts comes the number of reads that have no scenario. */
 static void expect_chunk(void *context, vf_item item, double *counts) {
-    const expectation *step = context;
+    expectation *step = context;
     engine_worker *w = team_worker(step->team, item);
     const vf_range range = vf_chunk(step->reads->count, step->chunk_rows, item.index);
     for (size_t i = range.begin; i < range.end; i++) {
@@ -36,7 +38,7 @@ static void expect_chunk(void *context, vf_item item, double *counts) {
     engine_flush(w, counts);
     char task[32];
     g_snprintf(task, sizeof task, "iteration %d", step->iteration);
-    vf_progress(step->call, task, range.end, step->reads->count);
+    vf_progress(step->call, task, step->done += range.end - range.begin, step->reads->count);
 }
 
 static vf_table *list_impossible(void *context, vf_item item, vf_error *error) {
@@ -81,6 +83,7 @@ vf_table *em_fit(const vf_call *call, model *m, const em_reads *reads, const em_
     vf_column *used = vf_table_add(fit, "reads_used", VF_INT);
     vf_column *error_rates = vf_table_add(fit, "error_rate", VF_FLOAT);
     for (double before = -INFINITY;; step.iteration++) {
+        step.done = 0;
         vf_sum(call, chunks, expect_chunk, &step, step.width + 1, counts);
         m->read_count = llround(totals[TOTAL_WEIGHT]);
         if (m->read_count == 0)
