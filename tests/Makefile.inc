@@ -28,7 +28,7 @@ check-local:
 	$(PYTEST) -n auto -m 'not installation' $(PYTEST_FLAGS)
 
 # BENCH names the scripts to run, as in `make bench BENCH=pgen`.
-BENCH = infer read pgen network measures compare
+BENCH = infer read pgen network measures compare plugins
 .PHONY: bench
 bench: all
 	@echo '| Work | vdjflow | Peer | Ratio | Target |'; echo '|---|---|---|---|---|'

@@ -85,3 +85,10 @@ def test_whole_reads_are_near_igor(shared):
         ]
         assert len(errors) > 280
         assert median(errors) < limit
+    # More placements can only add to a likelihood.
+    ratios = [
+        float(a["likelihood"]) / float(b["likelihood_exact_nowindow"])
+        for a, b in pairs
+        if a["likelihood"] and float(b["likelihood_exact"]) > 0
+    ]
+    assert min(ratios) > 0.99

@@ -1,11 +1,14 @@
 """The whole config is checked before any work, and each problem has its file and line."""
 
+import os
+import pty
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from driver import RECIPES, rows, table, vdjflow, write
+from driver import ENVIRONMENT, RECIPES, command, rows, table, vdjflow, write
 
 GRAPH = 'g = { plugin = "random_graph"; family = "erdos_renyi"; size = 10; };'
 
@@ -114,3 +117,16 @@ def test_steps_that_served_only_the_example_are_left_out():
     steps = vdjflow(*words, *own).stdout
     assert "centrality" in steps and "generate" not in steps and "absent" not in steps
     assert "absent" in vdjflow(*words, *own, "--set", "example.save=true", status=2).stderr
+
+
+def test_progress_shows_on_a_terminal_only():
+    words = ["generate", "--model", "igor:human_TRB", "--count", 20000]
+    assert "generating" not in vdjflow(*words).stderr
+    screen, terminal = pty.openpty()
+    subprocess.run(
+        command(*words), env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=terminal, check=True
+    )
+    os.close(terminal)
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    assert re.search(r"generate: generating \d+/20000.*\r\x1b\[Kgenerate: done", shown, re.S)

@@ -141,3 +141,17 @@ def test_recipe_fits_donors_at_equal_depth():
     assert 0.1 < float(spread[0]["pgen_p50"]) / values([JUNCTION])[0] < 10
     for step in ("spread", "own_spread"):
         assert {r["relation"] for r in results(f"{step}.ratios")} == {"data replicate", "unrelated"}
+
+
+def test_a_value_too_small_for_a_double_keeps_its_logarithm():
+    model = "igor:human_TRA"
+    [read] = rows("generate", "--model", model, "--count", 1, "--productive", "--junctions-only")
+    assert list(read) == ["junction", "junction_aa", "productive", "v_call", "d_call", "j_call"]
+    change = ["--event", "v", "--entries", read["v_call"], "--factor", 1e-302]
+    vdjflow("perturb", "--model", model, *change, "--output", "rare")
+    [entry] = table("rare/perturb.changes.tsv")
+    words = ["--reads", write_table("a.tsv", [read]), "--given-genes", "--of", "nt"]
+    [usual], [rare] = (rows("pgen", *words, "--model", m) for m in (model, "rare/perturb.models"))
+    assert rare["pgen_status"] == "below 1e-308: see the log10 column"
+    shift = math.log10(float(entry["after"]) / float(entry["before"]))
+    assert float(rare["log10_pgen_nt"]) == pytest.approx(float(usual["log10_pgen_nt"]) + shift)

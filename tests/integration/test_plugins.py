@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from driver import BUILD, ENVIRONMENT, SOURCE, rows, vdjflow, write
+from driver import BUILD, ENVIRONMENT, SOURCE, rows, table, vdjflow, write
+from simulated import draw
 
 HEADERS = SOURCE / "framework" / "include"
 TEMPLATE = (SOURCE / "config" / "plugin" / "example.c").read_text()
@@ -51,6 +52,41 @@ def test_plugin_reads_a_model_with_the_public_api():
         .outputs = (const vf_output_port[]){{"totals", "totals"}, {0}}};""")
     [row] = rows("total", "--plugin-path", "own", "--model", "igor:human_TRB")
     assert float(row["total"]) == pytest.approx(1)
+
+
+def test_a_distinct_read_is_aligned_once_however_many_replicates_hold_it():
+    """The plugin shows where each row's alignment is in memory, and takes its bases away."""
+    build("""#include <vdjflow/vdjflow.h>
+    static bool run(vf_call *call, vf_error *error) {
+        vf_table *reads = vf_table_copy(vf_input(call, "reads"));
+        vf_table *places = vf_table_new();
+        vf_table_set(places, "sequence", VF_DATA, vf_column_ref(vf_table_find(reads, "sequence")));
+        vf_column *addresses = vf_table_add(places, "address", VF_INT);
+        for (size_t i = 0; i < vf_table_width(reads); i++)
+            if (strstr(vf_table_name(reads, i), ".alignment"))
+                for (size_t row = 0; row < vf_table_rows(reads); row++)
+                    vf_add_int(addresses, (int64_t)vf_get_text(vf_table_column(reads, i), row).data);
+        vf_table_remove(reads, "sequence");
+        vf_publish(call, "reads", reads);
+        vf_publish(call, "places", places);
+        return true;
+    }
+    const vf_plugin vdjflow_plugin = {VF_ABI_VERSION, "blind", "Hide", .run = run,
+        .inputs = (const vf_input_port[]){{"reads", "reads"}, {0}},
+        .outputs = (const vf_output_port[]){{"reads", "reads"}, {"places", "places"}, {0}}};""")
+    write("a.txt", "\n".join(3 * draw("igor:human_TRB", 100)))
+    recipe = """plugin_path = "own";
+    steps = {
+      parts = { plugin = "replicates"; reads = "a.txt"; model = "igor:human_TRB";
+                design = "published"; count = 2; sizes = [100]; };
+      blind = { plugin = "blind"; reads = "@parts"; };
+      fits = { plugin = "infer"; reads = "@blind"; model = "igor:human_TRB"; iterations = 1; };
+    };"""
+    vdjflow("run", write("a.cfg", recipe), "--output", "out")
+    places = table("out/blind.places.tsv")
+    assert len(places) == 600
+    assert len({row["address"] for row in places}) == len({row["sequence"] for row in places})
+    assert [int(row["reads_used"]) > 95 for row in table("out/fits.fit.tsv")] == [True] * 6
 
 
 @pytest.mark.parametrize(

@@ -272,3 +272,10 @@ def test_formulas_stay_text_and_read_back():
     saved = table("out/read.reads.tsv")
     assert column(saved, "'=note") == ["'" + note for note in notes[:-1]] + ["-5"]
     assert rows("read", "--files", "out/read.reads.tsv") == saved
+
+
+def test_umi_count_is_the_count_when_airr_has_no_other():
+    write("a.tsv", "junction_aa\tduplicate_count\tumi_count\nCARW\t\t7\n")
+    write("b.tsv", "junction_aa\tduplicate_count\tumi_count\nCARW\t90\t7\n")
+    found = rows("read", "--files", "a.tsv", "--files", "b.tsv")
+    assert [row["duplicate_count"] for row in found] == ["7", "90"]
