@@ -33,6 +33,7 @@ static bool copy_template(const char *name, vf_error *error) {
     g_autoptr(registry) plugins = registry_load(NULL);
     if (registry_find(plugins, name) || g_file_test(name, G_FILE_TEST_EXISTS))
         return vf_fail(error, "there is already a plugin or a file called %s", name);
+    g_autofree char *home = library_folder();
     g_autofree char *recipes = recipe_folder();
     g_autofree char *folder = g_build_filename(recipes, "plugin", NULL);
     g_autoptr(GPtrArray) files = folder_list(folder, "", error);
@@ -44,6 +45,7 @@ static bool copy_template(const char *name, vf_error *error) {
         g_autoptr(GString) text = g_string_new_len(file->text.data, (gssize)file->text.size);
         g_autoptr(GString) to = g_string_new(files->pdata[i]);
         g_string_replace(text, "example", name, 0);
+        g_string_replace(text, "@libdir@", home, 0);
         g_string_replace(g_string_prepend(to, "example/"), "example", name, 0);
         if (!vf_file_write(to->str, (vf_text){text->str, text->len}, error))
             return false;

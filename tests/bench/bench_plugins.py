@@ -138,9 +138,8 @@ def main(wanted):
         prepare(folder, size)
     small, large = (cases(folder, size) for folder, size in SIZES.items())
     assert set(small) == {line.split()[0] for line in vdjflow("plugins").stdout.splitlines()}
-    print(
-        "\n| Plugin | Small: command | config | Large input | Command | Config, 2 threads | 2 ranks | MB |"
-    )
+    ways = "Command | Config, 2 threads | Config, 2 ranks"
+    print(f"\n| Plugin | Small: command | Config | Large input | {ways} | MB |")
     print("|---" * 8 + "|")
     for plugin in wanted or small:
         quick = [way(plugin, small[plugin][1]) for way in (as_command, from_config)]

@@ -33,7 +33,6 @@ def test_installed_copy(tmp_path):
     environment = {
         "PATH": f"{program.parent}:{os.environ['PATH']}",
         "LD_LIBRARY_PATH": str(description.parent.parent),
-        "PKG_CONFIG_PATH": str(description.parent),
         "PKG_CONFIG_SYSROOT_DIR": str(root),
     }
     for page in ("tutorial.md", "plugins.md"):

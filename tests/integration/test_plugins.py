@@ -61,11 +61,11 @@ def test_a_distinct_read_is_aligned_once_however_many_replicates_hold_it():
         vf_table *reads = vf_table_copy(vf_input(call, "reads"));
         vf_table *places = vf_table_new();
         vf_table_set(places, "sequence", VF_DATA, vf_column_ref(vf_table_find(reads, "sequence")));
-        vf_column *addresses = vf_table_add(places, "address", VF_INT);
+        vf_column *at = vf_table_add(places, "address", VF_INT);
         for (size_t i = 0; i < vf_table_width(reads); i++)
             if (strstr(vf_table_name(reads, i), ".alignment"))
                 for (size_t row = 0; row < vf_table_rows(reads); row++)
-                    vf_add_int(addresses, (int64_t)vf_get_text(vf_table_column(reads, i), row).data);
+                    vf_add_int(at, (int64_t)vf_get_text(vf_table_column(reads, i), row).data);
         vf_table_remove(reads, "sequence");
         vf_publish(call, "reads", reads);
         vf_publish(call, "places", places);

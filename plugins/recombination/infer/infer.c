@@ -113,11 +113,12 @@ static bool run(vf_call *call, vf_error *error) {
         return vf_fail(error, "no read can be used (%s); is the %s model the right one?", account,
                        model_locus(m));
     describe_reads(m, &chosen);
-    if (!vf_table_find(reads, "replicate") || tally[READ_USED] < vf_table_rows(reads) * 9 / 10)
+    const bool one_of_many = vf_table_find(reads, "replicate") || vf_table_find(reads, "size");
+    if (!one_of_many || tally[READ_USED] < vf_table_rows(reads) * 9 / 10)
         vf_log(call, "%s; %zu iterations, error rate %.2g", account, vf_table_rows(fit),
                m->error_rate);
     g_autofree char *thin = support_describe(support);
-    if (thin && !vf_table_find(reads, "replicate"))
+    if (thin && !one_of_many)
         vf_log(call, "alleles with thin support (under %d reads): %s; the support table names them",
                THIN_SUPPORT, thin);
     vf_publish(call, "models", model_to_table(m));
