@@ -52,7 +52,8 @@ GBytes *ranks_broadcast(GBytes *bytes, size_t root) {
     const bool sending = root == ranks_self();
     uint64_t size = sending ? g_bytes_get_size(bytes) : 0;
     MPI_Bcast(&size, 1, MPI_UINT64_T, (int)root, MPI_COMM_WORLD);
-    char *data = sending ? (char *)g_bytes_get_data(bytes, NULL) : g_malloc(size + 1);
+    char *data = sending ? (char *)g_bytes_get_data(bytes, NULL)
+                         : vf_advise_huge_pages(g_malloc(size + 1), size);
     for (uint64_t sent = 0; sent < size; sent += LARGEST_MESSAGE)
         MPI_Bcast(data + sent, (int)MIN(size - sent, LARGEST_MESSAGE), MPI_BYTE, (int)root,
                   MPI_COMM_WORLD);

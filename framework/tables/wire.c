@@ -9,9 +9,13 @@ void wire_put_size(GString *out, size_t value) {
 }
 
 void wire_put_text(GString *out, vf_text text) {
-    wire_put_size(out, text.size);
+    const size_t start = out->len, room = out->allocated_len;
+    g_string_set_size(out, start + sizeof text.size + text.size);
+    if (out->allocated_len > room)
+        vf_advise_huge_pages(out->str, out->allocated_len);
+    char *cell = mempcpy(out->str + start, &text.size, sizeof text.size);
     if (text.size > 0)
-        g_string_append_len(out, text.data, (gssize)text.size);
+        memcpy(cell, text.data, text.size);
 }
 
 size_t wire_get_size(GBytes *bytes, size_t *offset) {

@@ -34,9 +34,9 @@ uint8_t base_resolve(char letter) {
 ptrdiff_t bases_encode(vf_text text, uint8_t *codes) {
     uint8_t other = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const uint8_t letter = (uint8_t)text.data[i] & 0xDF;
-        other |= (letter != 'A') & (letter != 'C') & (letter != 'G') & (letter != 'T');
-        codes[i] = plain_base_code(letter);
+        const uint8_t letter = (uint8_t)text.data[i] & 0xDF, code = plain_base_code(letter);
+        other |= letter ^ (uint8_t)base_letter(code);
+        codes[i] = code;
     }
     if (!other)
         return (ptrdiff_t)text.size;

@@ -20,7 +20,11 @@ static inline uint8_t plain_base_code(uint8_t letter) {
     return ((letter >> 1) ^ (letter >> 2)) & 3;
 }
 
-static inline char base_letter(uint8_t code) { return "ACGTN"[code]; }
+/* Without a look-up, so that loops vectorise. */
+static inline char base_letter(uint8_t code) {
+    return (char)('A' + (code == 1 ? 'C' - 'A' : 0) + (code == 2 ? 'G' - 'A' : 0) +
+                  (code == 3 ? 'T' - 'A' : 0) + (code == 4 ? 'N' - 'A' : 0));
+}
 static inline uint8_t base_complement(uint8_t code) { return code < 4 ? 3 - code : code; }
 
 /* The code of the first base that an ambiguous letter allows. */

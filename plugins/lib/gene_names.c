@@ -1,11 +1,15 @@
 #include "lib/gene_names.h"
 
 #include <glib.h>
+#include <xxhash.h>
+
+#include "lib/columns.h"
 
 const char *gene_locus(const char *name) {
     static const char *const loci[] = {"IGH", "IGK", "IGL", "TRA", "TRB", "TRG", "TRD"};
     for (size_t i = 0; i < G_N_ELEMENTS(loci); i++)
-        if (g_ascii_strncasecmp(name, loci[i], 3) == 0)
+        if ((name[0] & ~0x20) == loci[i][0] && (name[1] & ~0x20) == loci[i][1] &&
+            (name[2] & ~0x20) == loci[i][2])
             return loci[i];
     return NULL;
 }
@@ -123,4 +127,21 @@ bool gene_name_next(vf_text *calls, gene_name *name) {
         }
     }
     return false;
+}
+
+vf_column *gene_hashes(const vf_column *calls) {
+    const size_t rows = vf_column_rows(calls);
+    g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
+    vf_number_distinct(&calls, 1, numbers);
+    vf_auto(vf_column) hashes = vf_column_new(VF_INT);
+    for (size_t row = 0, next = 0; row < rows; row++) {
+        if (numbers[row] < next)
+            continue;
+        vf_text cell = vf_get_text(calls, row);
+        gene_name name = {"", 0};
+        const bool called = gene_name_next(&cell, &name);
+        add_int_if(hashes, called, (int64_t)XXH64(name.allele, name.gene_size, 0));
+        next++;
+    }
+    return vf_column_take(hashes, numbers, rows);
 }

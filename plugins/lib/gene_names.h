@@ -2,7 +2,7 @@
 #ifndef GENE_NAMES_H
 #define GENE_NAMES_H
 
-#include <vdjflow/base.h>
+#include <vdjflow/table.h>
 
 enum { MAX_GENE_NAME = 95 };
 
@@ -15,6 +15,9 @@ typedef struct {
  * "IGHV3-23*00(2121.9)", "TCRBJ01-05*01" or a whole IMGT header. False when none is left; missing
  * and "unresolved" calls are passed over. */
 bool gene_name_next(vf_text *calls, gene_name *name);
+
+/* For each row, a hash of its first gene; missing where there is no call. */
+vf_column *gene_hashes(const vf_column *calls);
 
 /* Whether a cell is one of the tools' words for no call. */
 bool call_is_absent(vf_text call);

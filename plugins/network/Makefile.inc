@@ -31,7 +31,8 @@ TAIL_LIBS = plugins/libtails.la $(STATISTICS_LIBS)
 
 noinst_LTLIBRARIES += plugins/libgraph.la plugins/libtails.la
 plugins_libgraph_la_CPPFLAGS = $(AM_CPPFLAGS) $(patsubst -I%,-isystem %,$(IGRAPH_CFLAGS))
-plugins_libgraph_la_SOURCES = %D%/lib/backend.c %D%/lib/backend.h %D%/lib/graph.c %D%/lib/graph.h \
+plugins_libgraph_la_SOURCES = %D%/lib/backend.c %D%/lib/backend.h %D%/lib/cohesion.c \
+	%D%/lib/cohesion.h %D%/lib/graph.c %D%/lib/graph.h \
 	%D%/lib/measures.c %D%/lib/measures.h %D%/lib/path_kernels.c %D%/lib/path_kernels.h \
 	%D%/lib/paths.c %D%/lib/paths.h %D%/lib/spectral.c %D%/lib/spectral.h
 plugins_libtails_la_SOURCES = %D%/lib/bootstrap.c %D%/lib/bootstrap.h %D%/lib/tails.c %D%/lib/tails.h

@@ -102,7 +102,9 @@ TABLES = {
         ["V.gene", "D.gene", "J.gene"],
         "Count",
     ),
-    "out_of_frame/igh*": AIRR,
+    "out_of_frame/igh*": plain(
+        "junction", "junction_aa", ["v_call", "d_call", "j_call"], "umi_count"
+    ),
     "out_of_frame/trb_A*": VDJTOOLS,
     "out_of_frame/trb_adaptive*": ADAPTIVE_2,
     "antigen/*": plain(None, "ref_heavyCDR3", ["heavyV", None, "heavyJ"], None),

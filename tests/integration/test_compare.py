@@ -241,9 +241,10 @@ def test_diversity(counts):
 
 def test_normalised_distance_is_one_for_replicates_and_grows_for_others():
     changed, _ = perturb(TRB, "--event", "vd_insertion", "--entries", 0, "--factor", 100)
-    sources = {"a": TRB, "b": TRB, "c": changed}
+    # One pair of 200 reads varies by 0.06, so the mean is over ten pairs.
+    sources = dict.fromkeys("abdef", TRB) | {"c": changed}
     samples = {n: draw(m, 1100, *ERRORS, seed=ord(n)) for n, m in sources.items()}
-    sheet = write_sheet(".", samples, subject_id=["one", "one", "two"])
+    sheet = write_sheet(".", samples, subject_id=["one"] * 5 + ["two"])
     settings = {"reads.samples": sheet, "start.from": TRB, "depths.sizes": "200,1000,5000"}
     results = run_recipe("cohort", settings)
     found = {
@@ -253,7 +254,7 @@ def test_normalised_distance_is_one_for_replicates_and_grows_for_others():
         [1, 1], abs=0.1
     )
     assert 1 < found["unrelated", "200"] < found["unrelated", "1000"] - 0.1
-    assert [row["status"] != "ok" for row in results("depths.sizes")] == [False] * 6 + [True] * 3
+    assert [row["status"] != "ok" for row in results("depths.sizes")] == [False] * 12 + [True] * 6
     noise = mean(numbers([r for r in results("noise.distances") if r["size"] == "200"], "jsd"))
     first = results("jsd.distances")[0]
     assert float(first["jsd_normalized"]) == pytest.approx(float(first["jsd"]) / noise)
@@ -271,3 +272,15 @@ def test_sensitivity_recipe():
     shifts = [row for row in results("shift.distances") if row["size"] == "2000"]
     assert [row["relation"] for row in shifts] == ["unrelated", "truth", "truth"]
     assert float(shifts[1]["jsd_normalized"]) < float(shifts[2]["jsd_normalized"])
+
+
+def test_cohort_of_out_of_frame_reads():
+    samples = {name: draw(TRB, 900, seed=ord(name)) for name in "abc"}
+    settings = {"reads.samples": write_sheet(".", samples), "start.from": TRB}
+    settings |= {"unmutated.frame": "out_of_frame", "depths.sizes": 400}
+    results = run_recipe("cohort", settings)
+    kept = [row for row in results("unmutated.counts") if row["outcome"] == "kept"]
+    assert numbers(kept, "rows") == pytest.approx([600] * 3, abs=50)
+    assert mean(numbers(results("jsd.distances"), "jsd_normalized")) == pytest.approx(1, abs=0.15)
+    fitted = rows("model", "--from", "results/fits.models")
+    assert {row["frame_class"] for row in fitted} == {"nonproductive"}

@@ -168,10 +168,12 @@ def test_profiles_match_reads_drawn_from_the_model(tmp_path):
            report = { plugin = "report"; tables = ["@start"]; };""",
     )
     reads = rows("generate", "--model", "igor:human_IGH", "--count", 10000)
-    genes = Counter(read["v_call"].split("*")[0] for read in reads)
+    # The two commonest genes differ by a third of a percent.
+    many = rows("generate", "--model", "igor:human_IGH", "--count", 200000, "--junctions-only")
+    genes = Counter(read["v_call"].split("*")[0] for read in many)
     gene, share = re.search(r"is (\S+), in ([\d.]+)%", page_of(out).finding("V gene")).groups()
     assert gene == genes.most_common(1)[0][0]
-    assert float(share) == pytest.approx(genes[gene] / 100, abs=1)
+    assert float(share) == pytest.approx(genes[gene] / 2000, abs=0.3)
     for name in PROFILES:
         figure = figures(out)[name]
         ticks = [

@@ -11,10 +11,15 @@ static double hill_number(const double *sizes, size_t count, double order) {
     const double total = row_sum(sizes, count);
     double largest = 0, sum = 0;
     for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, sizes[i]);
-    for (size_t i = 0; i < count; i++)
-        sum +=
-            order == 1 ? -sizes[i] / total * log(sizes[i] / total) : pow(sizes[i] / largest, order);
+        largest = MAX(largest, sizes[i]);
+    /* Most clones have the size of the one before, which is 1. */
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        while (end < count && sizes[end] == sizes[begin])
+            end++;
+        const double share = sizes[begin] / total;
+        sum += (double)(end - begin) *
+               (order == 1 ? -share * log(share) : pow(sizes[begin] / largest, order));
+    }
     const double number =
         exp(order == 1 ? sum : (log(sum) + order * log(largest / total)) / (1 - order));
     /* Rounding must not take it out of its range. */

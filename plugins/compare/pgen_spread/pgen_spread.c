@@ -146,8 +146,15 @@ static vf_table *percentiles(spread *all) {
 
 typedef struct {
     int64_t bins[BINS + 1];
-    int64_t pairs, with_zero;
+    int64_t with_zero;
 } ratio_counts;
+
+static int64_t count_pairs(const ratio_counts *counts) {
+    int64_t pairs = 0;
+    for (size_t bin = 0; bin <= BINS; bin++)
+        pairs += counts->bins[bin];
+    return pairs;
+}
 
 static void count_ratios(const spread *all, size_t junction, double *logs,
                          ratio_counts *by_relation) {
@@ -158,11 +165,10 @@ static void count_ratios(const spread *all, size_t junction, double *logs,
         for (size_t b = a + 1; b < count; b++) {
             ratio_counts *own = &by_relation[all->relations[a * count + b]];
             const double gap = fabs(logs[a] - logs[b]);
-            own->with_zero += isinf(logs[a]) || isinf(logs[b]);
-            if (isfinite(gap)) {
-                own->bins[(int)fmin(BINS, gap + 0.5)]++;
-                own->pairs++;
-            }
+            if (isfinite(gap))
+                own->bins[(int)MIN(BINS, gap + 0.5)]++;
+            else
+                own->with_zero += isinf(logs[a]) || isinf(logs[b]);
         }
     }
 }
@@ -171,22 +177,22 @@ static vf_table *ratio_row(const spread *all, size_t junction, int64_t junctions
                            const ratio_counts *counts) {
     vf_error unused;
     vf_auto(vf_table) example = vf_table_take(all->junctions, &(uint32_t){(uint32_t)junction}, 1);
+    const int64_t pairs = count_pairs(counts);
     vf_table *row = vf_table_new();
     add_by_columns(all->call, example, row, &unused);
     vf_add_string(vf_table_add(row, "class", VF_TEXT), CLASS_NAMES[all->classes[junction]]);
     vf_add_string(vf_table_add(row, "relation", VF_TEXT), RELATION_NAMES[kin]);
     vf_add_int(vf_table_add(row, "junctions", VF_INT), junctions);
-    vf_add_int(vf_table_add(row, "pairs", VF_INT), counts->pairs);
+    vf_add_int(vf_table_add(row, "pairs", VF_INT), pairs);
     vf_add_int(vf_table_add(row, "pairs_with_zero", VF_INT), counts->with_zero);
     vf_column *columns[QUANTILE_COUNT];
     add_quantile_columns(row, "ratio", columns);
     int64_t seen = counts->bins[0];
     for (size_t q = 0, bin = 0; q < QUANTILE_COUNT; q++) {
-        while ((double)seen < QUANTILES[q] * (double)counts->pairs)
+        while ((double)seen < QUANTILES[q] * (double)pairs)
             seen += counts->bins[++bin];
-        vf_add_float(columns[q], counts->pairs > 0
-                                     ? round(1000 * pow(10, (double)bin / BINS_PER_DECADE)) / 1000
-                                     : NAN);
+        vf_add_float(columns[q],
+                     pairs > 0 ? round(1000 * pow(10, (double)bin / BINS_PER_DECADE)) / 1000 : NAN);
     }
     return row;
 }
@@ -208,7 +214,7 @@ static vf_table *summarise_ratios(void *context, vf_item item, vf_error *error) 
     }
     g_autoptr(GPtrArray) rows = table_list_new();
     for (relation kin = 0; kin < RELATION_COUNT; kin++)
-        if (counts[kin].pairs + counts[kin].with_zero > 0)
+        if (count_pairs(&counts[kin]) + counts[kin].with_zero > 0)
             g_ptr_array_add(rows, ratio_row(all, last, junctions, kin, &counts[kin]));
     return vf_table_concat((const vf_table *const *)rows->pdata, rows->len);
 }

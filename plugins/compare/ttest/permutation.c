@@ -49,17 +49,31 @@ static void subset_sums(const double *values, size_t count, double *sums) {
         sums[set] = sums[set & (set - 1)] + values[__builtin_ctz(set)];
 }
 
-/* The next larger number with as many bits set. */
-static inline uint32_t next_subset(uint32_t set) {
-    const uint32_t filled = set | (set - 1);
-    return set == 0 ? UINT32_MAX
-                    : (filled + 1) | (((~filled & (filled + 1)) - 1) >> (__builtin_ctz(set) + 1));
+/* The subsets of the high half, by size. */
+typedef struct {
+    double cut;
+    uint32_t quarters[2];
+} high_subset;
+
+static high_subset *list_high_subsets(const matrix *d, size_t low, size_t *starts) {
+    const size_t high = d->total - low, quarter = high / 2;
+    g_autofree double *cuts = subset_cuts(d, low, high);
+    high_subset *all = g_new0(high_subset, (size_t)1 << high);
+    for (uint32_t set = 0; set < 1U << high; set++)
+        starts[__builtin_popcount(set) + 2]++;
+    for (size_t size = 0; size <= high; size++)
+        starts[size + 2] += starts[size + 1];
+    for (uint32_t set = 0; set < 1U << high; set++)
+        all[starts[__builtin_popcount(set) + 1]++] =
+            (high_subset){cuts[set], {set & ((1U << quarter) - 1), set >> quarter}};
+    return all;
 }
 
 static double enumerate(const matrix *d, size_t first, double least) {
     const size_t low = d->total / 2, high = d->total - low, quarter = high / 2;
     g_autofree double *low_cuts = subset_cuts(d, 0, low);
-    g_autofree double *high_cuts = subset_cuts(d, low, high);
+    size_t starts[MOST_ENUMERATED] = {0};
+    g_autofree high_subset *highs = list_high_subsets(d, low, starts);
     /* With equal samples a split and its mirror image are alike, so block 0 stays on one side. */
     const uint32_t step = 2 * first == d->total ? 2 : 1;
     size_t splits = 0, reaching = 0;
@@ -73,11 +87,13 @@ static double enumerate(const matrix *d, size_t first, double least) {
                 links[k] += 2 * at(d, (size_t)__builtin_ctz(rest), low + k);
         subset_sums(links, quarter, sums[0]);
         subset_sums(links + quarter, high - quarter, sums[1]);
-        for (uint32_t other = (1U << (first - taken)) - 1; other < 1U << high;
-             other = next_subset(other), splits++)
-            reaching += low_cuts[set] + high_cuts[other] - sums[0][other & ((1U << quarter) - 1)] -
-                            sums[1][other >> quarter] >=
-                        least;
+        const high_subset *begin = highs + starts[first - taken],
+                          *end = highs + starts[first - taken + 1];
+        const double needed = least - low_cuts[set];
+        for (const high_subset *other = begin; other < end; other++)
+            reaching +=
+                other->cut - sums[0][other->quarters[0]] - sums[1][other->quarters[1]] >= needed;
+        splits += (size_t)(end - begin);
     }
     return (double)reaching / (double)splits;
 }

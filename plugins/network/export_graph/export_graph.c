@@ -93,7 +93,7 @@ static bool export(vf_call *call, const graph *g, vf_table *nodes, const vf_tabl
     if (!lay_out(call, g, nodes, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    (vf_choice(call, "format") == FORMAT_GML ? write_gml : write_graphml)(text, nodes, edges);
+    (vf_choice(call, "format") == FORMAT_GML ? write_gml : write_graphml)(call, text, nodes, edges);
     vf_table *file = vf_table_new();
     vf_add_string(vf_table_add(file, "name", VF_TEXT), FORMATS[vf_choice(call, "format")]);
     vf_add_text(vf_table_add(file, "content", VF_TEXT), (vf_text){text->str, text->len});

@@ -85,35 +85,6 @@ static bool leave(visit *in, double *values, vf_error *error) {
            vf_fail(error, "igraph: %s", igraph_strerror(in->status));
 }
 
-bool backend_coreness(const vf_call *call, const graph *g, double *cores, vf_error *error) {
-    visit in;
-    igraph_vector_int_t found;
-    if (enter(&in, call, g, 0) &&
-        (in.status = igraph_vector_int_init(&found, 0)) == IGRAPH_SUCCESS) {
-        in.status = igraph_coreness(&in.graph, &found, IGRAPH_ALL);
-        for (uint32_t node = 0; in.status == IGRAPH_SUCCESS && node < g->nodes; node++)
-            cores[node] = (double)VECTOR(found)[node];
-        igraph_vector_int_destroy(&found);
-    }
-    return leave(&in, NULL, error);
-}
-
-bool backend_transitivity(const vf_call *call, const graph *g, double *local, vf_error *error) {
-    visit in;
-    if (enter(&in, call, g, 0))
-        in.status = igraph_transitivity_local_undirected(&in.graph, &in.values, igraph_vss_all(),
-                                                         IGRAPH_TRANSITIVITY_NAN);
-    return leave(&in, local, error);
-}
-
-bool backend_assortativity(const vf_call *call, const graph *g, double *value, vf_error *error) {
-    visit in;
-    *value = NAN;
-    if (enter(&in, call, g, 0) && graph_edges(g) > 0)
-        in.status = igraph_assortativity_degree(&in.graph, value, false);
-    return leave(&in, NULL, error);
-}
-
 bool backend_pagerank(const vf_call *call, const graph *g, double damping, double *ranks,
                       vf_error *error) {
     visit in;

@@ -8,10 +8,6 @@
 
 #include "network/lib/graph.h"
 
-bool backend_coreness(const vf_call *call, const graph *g, double *cores, vf_error *error);
-/* NaN for a node with fewer than two neighbours. */
-bool backend_transitivity(const vf_call *call, const graph *g, double *local, vf_error *error);
-bool backend_assortativity(const vf_call *call, const graph *g, double *value, vf_error *error);
 bool backend_pagerank(const vf_call *call, const graph *g, double damping, double *ranks,
                       vf_error *error);
 /* Of a connected graph with an edge, at any scale. */

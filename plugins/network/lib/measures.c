@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "network/lib/backend.h"
+#include "network/lib/cohesion.h"
 #include "network/lib/paths.h"
 #include "network/lib/spectral.h"
 
@@ -55,7 +56,7 @@ static double ratio(double top, double bottom) { return bottom > 0 ? top / botto
 static double largest(const double *values, size_t count) {
     double most = 0;
     for (size_t i = 0; i < count; i++)
-        most = fmax(most, values[i]);
+        most = MAX(most, values[i]);
     return most;
 }
 
@@ -127,8 +128,7 @@ static bool measure_largest_clique(const measuring *work, const double *cores, v
 }
 
 static bool measure_cores(const measuring *work, vf_error *error) {
-    if (!backend_coreness(work->call, work->g, work->first, error))
-        return false;
+    graph_coreness(work->g, work->first);
     if (wants(work, MEASURE_CORENESS)) {
         const double top = largest(work->first, work->g->nodes);
         double members = 0;
@@ -141,15 +141,15 @@ static bool measure_cores(const measuring *work, vf_error *error) {
     return !wants(work, MEASURE_CLIQUE_NUMBER) || measure_largest_clique(work, work->first, error);
 }
 
-static bool measure_transitivity(const measuring *work, vf_error *error) {
-    if (!backend_transitivity(work->call, work->g, work->first, error))
-        return false;
+static void measure_transitivity(const measuring *work) {
+    graph_triangles(work->g, work->first);
     double closed = 0, triples = 0, sum = 0, defined = 0;
     for (uint32_t node = 0; node < work->g->nodes; node++) {
         const double degree = graph_degree(work->g, node), pairs = degree * (degree - 1) / 2;
+        closed += work->first[node];
+        work->first[node] = ratio(work->first[node], pairs);
         if (degree < 2)
             continue;
-        closed += round(work->first[node] * pairs);
         triples += pairs;
         sum += work->first[node];
         defined++;
@@ -157,7 +157,6 @@ static bool measure_transitivity(const measuring *work, vf_error *error) {
     per_node(work, "transitivity", VF_FLOAT, work->first);
     overall(work, "transitivity", VF_FLOAT, ratio(closed, triples));
     overall(work, "mean_transitivity", VF_FLOAT, ratio(sum, defined));
-    return true;
 }
 
 static bool measure_spectrum(const measuring *work, vf_error *error) {
@@ -198,11 +197,8 @@ static void measure_closeness(const measuring *work) {
 
 static bool measure_singles(const measuring *work, vf_error *error) {
     double value = 0;
-    if (wants(work, MEASURE_ASSORTATIVITY)) {
-        if (!backend_assortativity(work->call, work->g, &value, error))
-            return false;
-        overall(work, "assortativity", VF_FLOAT, isfinite(value) ? value : NAN);
-    }
+    if (wants(work, MEASURE_ASSORTATIVITY))
+        overall(work, "assortativity", VF_FLOAT, graph_assortativity(work->g));
     if (wants(work, MEASURE_MAXIMAL_CLIQUES)) {
         if (!backend_count_cliques(work->call, work->g, &value, error))
             return false;
@@ -223,10 +219,12 @@ bool measures_compute(const vf_call *call, const graph *g, unsigned wanted,
     measure_degrees(&work);
     if (wants(&work, MEASURE_COMPONENT) || wants(&work, MEASURE_CLOSENESS))
         measure_components(&work);
-    if (((wants(&work, MEASURE_CORENESS) || wants(&work, MEASURE_CLIQUE_NUMBER)) &&
-         !measure_cores(&work, error)) ||
-        (wants(&work, MEASURE_TRANSITIVITY) && !measure_transitivity(&work, error)) ||
-        ((wants(&work, MEASURE_EIGENVECTOR) || wants(&work, MEASURE_AUTHORITY)) &&
+    if ((wants(&work, MEASURE_CORENESS) || wants(&work, MEASURE_CLIQUE_NUMBER)) &&
+        !measure_cores(&work, error))
+        return false;
+    if (wants(&work, MEASURE_TRANSITIVITY))
+        measure_transitivity(&work);
+    if (((wants(&work, MEASURE_EIGENVECTOR) || wants(&work, MEASURE_AUTHORITY)) &&
          !measure_spectrum(&work, error)) ||
         !measure_singles(&work, error))
         return false;

@@ -1,7 +1,5 @@
 #include "network/lib/nodes.h"
 
-#include <xxhash.h>
-
 #include "lib/bases.h"
 #include "lib/columns.h"
 #include "lib/gene_names.h"
@@ -51,14 +49,11 @@ static void candidates_clear(candidates *all) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(candidates, candidates_clear)
 
-/* A list of calls stands for its first gene. */
-static bool hash_genes(const vf_column *const calls[2], size_t row, uint64_t *hash) {
+static bool hash_genes(const vf_column *const genes[2], size_t row, uint64_t *hash) {
     for (size_t i = 0; i < 2; i++) {
-        vf_text cell = text_cell(calls[i], row);
-        gene_name name = {"", 0};
-        if (calls[i] && !gene_name_next(&cell, &name))
+        if (genes[i] && vf_is_null(genes[i], row))
             return false;
-        *hash = XXH64(name.allele, name.gene_size, *hash);
+        *hash = 3 * *hash + (genes[i] ? (uint64_t)vf_get_int(genes[i], row) : 0);
     }
     return true;
 }
@@ -72,6 +67,9 @@ static bool list_candidates(candidates *all, const vf_call *call, vf_error *erro
             return vf_fail(error, "'same' needs a %s column; run annotate first",
                            call_columns[what]);
     }
+    vf_auto(vf_column) v_genes = calls[SAME_V] ? gene_hashes(calls[SAME_V]) : NULL;
+    vf_auto(vf_column) j_genes = calls[SAME_J] ? gene_hashes(calls[SAME_J]) : NULL;
+    const vf_column *genes[] = {v_genes, j_genes};
     const bool residues = g_str_has_suffix(vf_string(call, "column"), "_aa"),
                by_length = wants_same(call, SAME_LENGTH);
     uint32_t *rows =
@@ -82,7 +80,7 @@ static bool list_candidates(candidates *all, const vf_call *call, vf_error *erro
         const junction_class class = residues ? residues_class(text) : JUNCTION_PRODUCTIVE;
         uint64_t stratum = by_length ? (uint64_t)g_utf8_strlen(text.data, (gssize)text.size) : 0;
         if (text.size == 0 || !junction_is_open(class) ||
-            (all->strata && !hash_genes(calls, row, &stratum))) {
+            (all->strata && !hash_genes(genes, row, &stratum))) {
             all->tally[text.size == 0                   ? ROW_EMPTY
                        : class == JUNCTION_STOP         ? ROW_STOP
                        : class == JUNCTION_OUT_OF_FRAME ? ROW_FRAMESHIFT

@@ -16,15 +16,16 @@ GArray *degree_histogram(double *degrees, size_t count) {
     enum { SMALL = 4096 };
     double small[SMALL] = {0};
     size_t large = 0;
+    int highest = 0;
     for (size_t i = 0; i < count; i++) {
         if (degrees[i] >= SMALL)
             degrees[large++] = degrees[i];
-        else if (degrees[i] > 0)
-            small[(int)degrees[i]]++;
+        else if (degrees[i] > 0 && small[(int)degrees[i]]++ == 0)
+            highest = MAX(highest, (int)degrees[i]);
     }
     gsl_sort(degrees, 1, large);
     GArray *bins = g_array_new(FALSE, FALSE, sizeof(degree_bin));
-    for (int value = 1; value < SMALL; value++)
+    for (int value = 1; value <= highest; value++)
         if (small[value] > 0)
             g_array_append_vals(bins, &(degree_bin){value, small[value]}, 1);
     for (size_t i = 0; i < large; i++) {
@@ -197,6 +198,8 @@ static void draw_tail(GArray *bins, const tail_fit *fit, unsigned left, const gs
         mass =
             own > mass / 2 || fmod(x, 16) == 0 ? gsl_sf_hzeta(fit->parameter, x + 1) : mass - own;
     }
+    if (left == 0)
+        return;
     g_autofree double *far = g_new(double, left + 1);
     for (unsigned i = 0; i < left; i++)
         far[i] = fmin(1e15, round(gsl_ran_pareto(stream, fit->parameter - 1, x - 0.5)));

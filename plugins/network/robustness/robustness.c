@@ -1,6 +1,5 @@
 /* The robustness plugin: a network's measures after some of its clones are removed. */
 #include <math.h>
-#include <stdlib.h>
 #include <vdjflow/vdjflow.h>
 
 #include "lib/columns.h"
@@ -32,11 +31,14 @@ typedef struct {
     const bool **shared; /* for each group */
 } experiment;
 
-static int compare_degrees(const void *a, const void *b, void *context) {
-    const uint32_t left = graph_degree(context, *(const uint32_t *)a),
-                   right = graph_degree(context, *(const uint32_t *)b);
-    return left != right ? (left < right ? -1 : 1)
-                         : (*(const uint32_t *)a < *(const uint32_t *)b ? -1 : 1);
+static void sort_by_degree(const graph *g, uint32_t *nodes) {
+    g_autofree uint32_t *places = g_new0(uint32_t, (size_t)g->nodes + 1);
+    for (uint32_t node = 0; node < g->nodes; node++)
+        places[graph_degree(g, node) + 1]++;
+    for (uint32_t degree = 1; degree < g->nodes; degree++)
+        places[degree] += places[degree - 1];
+    for (uint32_t node = 0; node < g->nodes; node++)
+        nodes[places[graph_degree(g, node)]++] = node;
 }
 
 /* For a matched removal, as many nodes of each degree as are public. */
@@ -48,7 +50,7 @@ static void choose_removed(const graph *g, const bool *shared, const removal *ho
         removed[node] = how->kind == REMOVE_PUBLIC && shared[node];
     }
     if (how->kind == REMOVE_MATCHED)
-        qsort_r(nodes, g->nodes, sizeof *nodes, compare_degrees, (void *)g);
+        sort_by_degree(g, nodes);
     for (uint32_t begin = 0, end = 0; how->kind > REMOVE_PUBLIC && begin < g->nodes; begin = end) {
         uint32_t matched = 0;
         while (end < g->nodes && (how->kind != REMOVE_MATCHED ||

@@ -116,7 +116,7 @@ static void add_built(annotation *out, field which) {
 }
 
 static void add_bases(annotation *out, field which, const uint8_t *codes, int begin, int end) {
-    char *letters = vf_add_blank(out->columns[which], (size_t)MAX(0, end - begin));
+    char *restrict letters = vf_add_blank(out->columns[which], (size_t)MAX(0, end - begin));
     for (int at = begin; at < end; at++)
         letters[at - begin] = base_letter(codes[at]);
 }
@@ -209,9 +209,13 @@ static void add_stretch(annotation *out, segment part, const stretch *one, int r
     const field cigar = V_CIGAR + part * FIELDS_PER_SEGMENT;
     const int counts[] = {one->begin, one->begin - one->origin, one->end - one->begin,
                           read_length - one->end};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        char number[VF_NUMBER_BYTES];
         if (counts[i] > 0)
-            g_string_append_printf(out->text, "%d%c", counts[i], "SNMS"[i]);
+            g_string_append_c(
+                g_string_append_len(out->text, number, vf_format_float(number, counts[i]) - number),
+                "SNMS"[i]);
+    }
     add_built(out, cigar);
     const int places[] = {one->begin + 1, one->end, one->begin - one->origin + 1,
                           one->end - one->origin};

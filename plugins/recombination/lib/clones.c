@@ -159,15 +159,19 @@ static void cluster(const evidence *all, uint32_t *of_row) {
     g_autofree variant *variants = g_new0(variant, count);
     g_autofree uint32_t *founders = g_new(uint32_t, size);
     const double rate = sample_error_rate(all);
+    bool any_errors = false;
     for (guint i = 0; i < size; i++) {
         variant *own = &variants[numbers[i]];
         if (own->copies++ == 0)
             *own = (variant){(uint64_t)vf_get_int(all->buckets, i), i, 1,
                              expected_errors(all, i, rate), vf_get_text(all->junctions, i)};
+        any_errors |= own->errors > 0;
         founders[i] = numbers[i] = own->first;
     }
-    qsort(variants, count, sizeof *variants, compare_variants);
-    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+    /* Without errors, only equal junctions are copies. */
+    if (any_errors)
+        qsort(variants, count, sizeof *variants, compare_variants);
+    for (size_t begin = 0, end = 0; any_errors && begin < count; begin = end) {
         while (end < count && variants[end].bucket == variants[begin].bucket &&
                variants[end].codes.size == variants[begin].codes.size)
             end++;
@@ -227,12 +231,6 @@ clone_set *clones_from_alignments(const vf_table *reads, const model *m,
     return finish(clones, &all);
 }
 
-static uint64_t hash_gene(vf_text calls, uint64_t seed) {
-    gene_name name = {"", 0};
-    gene_name_next(&calls, &name);
-    return XXH64(name.allele, name.gene_size, seed);
-}
-
 clone_set *clones_from_columns(const vf_table *reads, vf_error *error) {
     vf_auto(vf_column) mismatches = NULL;
     if (!optional_column(reads, "v_mismatches", VF_INT, &mismatches, error))
@@ -241,6 +239,8 @@ clone_set *clones_from_columns(const vf_table *reads, vf_error *error) {
                                 text_column(reads, "junction_aa")};
     const vf_column *v_calls = text_column(reads, "v_call"),
                     *j_calls = text_column(reads, "j_call");
+    vf_auto(vf_column) v_genes = v_calls ? gene_hashes(v_calls) : NULL;
+    vf_auto(vf_column) j_genes = j_calls ? gene_hashes(j_calls) : NULL;
     clone_set *clones = clones_by_id(reads, NULL);
     g_auto(evidence) all = evidence_start();
     for (size_t row = 0; row < clones->rows; row++) {
@@ -250,8 +250,8 @@ clone_set *clones_from_columns(const vf_table *reads, vf_error *error) {
         if (clones->of_row[row] != NO_CLONE || source == G_N_ELEMENTS(texts))
             continue;
         const vf_text text = text_cell(texts[source], row);
-        const uint64_t genes =
-            hash_gene(text_cell(j_calls, row), hash_gene(text_cell(v_calls, row), 0));
+        const uint64_t genes = (v_genes ? 3 * (uint64_t)vf_get_int(v_genes, row) : 0) +
+                               (j_genes ? (uint64_t)vf_get_int(j_genes, row) : 0);
         const bool measured = source == 0 && mismatches && !vf_is_null(mismatches, row);
         /* Anything but a junction has a bucket to itself, and so joins only its equals. */
         evidence_add(&all, row, source == 0 ? genes : XXH64(text.data, text.size, genes),

@@ -46,15 +46,24 @@ static inline uint64_t differences(base_word a, base_word b) {
 
 static inline int count_bits(uint64_t bits) { return __builtin_popcountll(bits); }
 
-static pivot_votes rank_votes(const uint16_t *votes, int places, int stride) {
+static inline uint16_t most_votes(const uint16_t *votes, int places) {
     uint16_t most = 0;
     for (int place = 0; place < places; place++)
         most = MAX(most, votes[place]);
+    return most;
+}
+
+static pivot_votes rank_votes(const uint16_t *votes, int places, int stride) {
+    enum { VOTE_BLOCK = 32 };
+    const uint16_t most = most_votes(votes, places);
     pivot_votes best = {.seeds = most * stride};
     int counts[MAX_PIVOTS + 1];
     int ranked[MAX_PIVOTS + 1];
     const int least = most / 3 + 1;
     for (int place = 0; place < places; place++) {
+        while (place % VOTE_BLOCK == 0 && place + VOTE_BLOCK < places &&
+               most_votes(votes + place, VOTE_BLOCK) < least)
+            place += VOTE_BLOCK;
         if (votes[place] < least)
             continue;
         int rank = best.count;

@@ -18,19 +18,26 @@ typedef struct {
 static void maximise_flank(const engine_worker *w, side s, const flank *f, best_flank *best) {
     const side_tables *tables = &w->e->sides[s];
     const int n = w->length;
-    memset(best->weights, 0, (size_t)(n + 1 + FLOAT_LANES) * sizeof(float));
+    /* From this side's own edge, without the chain, which is the same for every end. */
+    double most[WINDOW_ROOM], ends[WINDOW_ROOM];
+    memset(most, 0, (size_t)(n + 1) * sizeof *most);
+    memset(ends, 0, (size_t)(n + 1) * sizeof *ends);
     for (int t = f->first; t <= f->last; t++) {
-        for (int at = t; at <= MIN(n, t + tables->longest_insertion); at++) {
-            const float weight =
-                (float)(f->unit * (at == t ? f->ends[t - f->first] * tables->no_insertion
-                                           : f->opens[t - f->first] * w->sides[s].chain[at] *
-                                                 tables->lengths[LENGTH_PADDING + at - t]));
-            const int place = s == SIDE_V ? at : n - at;
-            if (weight > best->weights[place]) {
-                best->weights[place] = weight;
-                best->ends[place] = t;
-            }
+        const double open = f->opens[t - f->first], *lengths = tables->lengths + LENGTH_PADDING;
+        const int last = MIN(n, t + tables->longest_insertion);
+        for (int at = t + 1; at <= last; at++) {
+            const double weight = open * lengths[at - t], before = most[at], end = ends[at];
+            most[at] = weight > before ? weight : before;
+            ends[at] = weight > before ? t : end;
         }
+    }
+    memset(best->weights, 0, (size_t)(n + 1 + FLOAT_LANES) * sizeof(float));
+    for (int at = f->first; at <= n; at++) {
+        const double inserted = most[at] > 0 ? most[at] * w->sides[s].chain[at] : 0;
+        const double bare = at <= f->last ? f->ends[at - f->first] * tables->no_insertion : 0;
+        const int place = s == SIDE_V ? at : n - at;
+        best->weights[place] = (float)(f->unit * MAX(inserted, bare));
+        best->ends[place] = bare > inserted ? at : (int)ends[at];
     }
 }
 
