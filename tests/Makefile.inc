@@ -4,7 +4,7 @@ PYTHON ?= python3
 TEST_ENVIRONMENT = VDJFLOW_BUILD='$(abs_builddir)' VDJFLOW_SHARED='$(VDJFLOW_SHARED)' \
 	PYTHONPATH='$(abs_srcdir)/tests' PYTHONDONTWRITEBYTECODE=1 CC='$(CC)' CFLAGS='$(CFLAGS)'
 
-EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/%D%/,*.py *.txt *.ini *.toml */*.py */*.txt fuzz/*))
+EXTRA_DIST += %D%/stored $(wildcard $(addprefix $(srcdir)/%D%/,*.py *.txt *.ini *.toml */*.py */*.txt fuzz/*))
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/framework -I$(srcdir)/%D% $(CMOCKA_CFLAGS)
 TEST_LIBS = %D%/libsupport.la plugins/libmodel_files.la plugins/libsampler.la \

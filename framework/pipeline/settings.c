@@ -46,7 +46,9 @@ static bool convert_path(const vf_setting *declared, const argument *given, sett
     }
     if (declared->type == VF_SETTING_SOURCE && g_uri_peek_scheme(value->text))
         return true;
-    problems_add(found, given->where, "'%s': there is no file or folder %s", declared->name, path);
+    const bool explained = declared->type == VF_SETTING_SOURCE && declared->help;
+    problems_add(found, given->where, "'%s': there is no file or folder %s%s%s", declared->name,
+                 path, explained ? "; give " : "", explained ? declared->help : "");
     return false;
 }
 

@@ -194,7 +194,8 @@ const vf_plugin vdjflow_plugin = {
             {"j_span", VF_SETTING_INT, .max = 100000,
              .help = "keep only this many bases after the junction"},
             {"junctions_only", VF_SETTING_BOOL, "false",
-             .help = "only junction, junction_aa, productive and the calls, in half the time"},
+             .help =
+                 "only junction, junction_aa, productive and the calls, in a third of the time"},
             {"like_data", VF_SETTING_BOOL, "false",
              .help = "take the frame class, read span and error rate of the reads that the model "
                      "was fitted to"},

@@ -72,11 +72,13 @@ const vf_plugin vdjflow_plugin = {
     .abi_version = VF_ABI_VERSION,
     .name = "pgen",
     .summary = "Generation probabilities of junctions or reads, under each model",
-    .inputs = (const vf_input_port[]){{"reads", "reads", VF_PER_GROUP,
-                                       .help = "junction_aa may hold X, B, J, Z, [AGS] and X{0,2}"},
-                                      {"model", "models", VF_CROSSED,
-                                       .help = "one or many; their keys get model_ in front"},
-                                      {0}},
+    .inputs =
+        (const vf_input_port[]){
+            {"reads", "reads", VF_PER_GROUP,
+             .help = "junction_aa may hold X, B, J, Z, [AGS] and X{0,2}"},
+            {"model", "models", VF_CROSSED,
+             .help = "one, such as olga:human_TRB, or many, whose keys get model_ in front"},
+            {0}},
     .outputs =
         (const vf_output_port[]){
             {"pgen", "pgen", "the rows, with pgen_aa, pgen_nt, their log10, and pgen_status"},
