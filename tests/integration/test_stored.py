@@ -1,4 +1,4 @@
-"""Results in every published format still open whole. Never regenerate the files in tests/stored."""
+"""Results in every published format still open whole. Never regenerate tests/stored."""
 
 from pathlib import Path
 
