@@ -153,7 +153,7 @@ def test_findings_state_the_tables_numbers(demo):
     for test in tests[1:]:
         sentence = page.finding(f"{test['a_sample_id']} and {test['b_sample_id']} differ")
         assert f"at {test['size']} clones" in sentence
-        assert f"is {float(test['ratio']):.3g} times" in sentence
+        assert f"is {float(test['ratio']):.2f} times" in sentence
         assert f"p = {float(test['p_adjusted']):.3g})" in sentence
     pgen = [float(row["pgen_aa"]) for row in table(demo / "pgen.pgen.tsv")]
     assert f"is {statistics.median(p for p in pgen if p > 0):.3g}." in page.finding("median Pgen")

@@ -27,20 +27,20 @@ static void state_verdicts(page *out, const source *from, const vf_table *tests)
         g_autofree char *pair = pair_name(tests, row);
         const bool different = number_at(tests, "different", row) > 0;
         page_finding(out, from,
-                     "%s%s%s%s: the distance between them is %s times that within them (adjusted "
+                     "%s%s%s%s: the distance between them is %.2f times that within them (adjusted "
                      "p = %s).",
                      different ? "Samples " : "No difference was found between ", pair,
                      different ? " differ" : "", size_text(tests).text,
-                     number_text(number_at(tests, "ratio", row)).text,
+                     number_at(tests, "ratio", row),
                      number_text(number_at(tests, "p_adjusted", row)).text);
     }
     if (pairs > MOST_STATED_PAIRS)
         page_finding(out, from,
                      "%s of %s pairs of samples differ%s. In the median pair, the distance between "
-                     "the samples is %s times that within them.",
+                     "the samples is %.2f times that within them.",
                      number_text(summary_of(tests, "different").sum).text,
                      number_text((double)pairs).text, size_text(tests).text,
-                     number_text(summary_of(tests, "ratio").median).text);
+                     summary_of(tests, "ratio").median);
     if (summary_of(tests, "different_batch").sum > 0)
         page_finding(
             out, from,

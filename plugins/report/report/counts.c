@@ -61,14 +61,25 @@ static void add_samples(GPtrArray *accounts, const source *from) {
     }
 }
 
-void report_counts(page *out) {
+/* A saved table's step is not of this run, and comes last. */
+static size_t place_in_run(const vf_table *run, const source *from) {
+    size_t place = 0;
+    while (place < vf_table_rows(run) &&
+           !vf_text_equal(text_at(run, "step", place), vf_text_of(from->step)))
+        place++;
+    return place;
+}
+
+void report_counts(page *out, const vf_table *run) {
     g_autoptr(GPtrArray) steps = table_list_new();
     g_autoptr(GPtrArray) samples = table_list_new();
-    for (size_t i = 0; page_source(out, i); i++) {
-        const source *from = page_source(out, i);
-        if (g_str_equal(from->kind, "counts")) {
-            g_ptr_array_add(steps, account_of(from->table, "step", from->step));
-            add_samples(samples, from);
+    for (size_t place = 0; place <= vf_table_rows(run); place++) {
+        for (size_t i = 0; page_source(out, i); i++) {
+            const source *from = page_source(out, i);
+            if (g_str_equal(from->kind, "counts") && place_in_run(run, from) == place) {
+                g_ptr_array_add(steps, account_of(from->table, "step", from->step));
+                add_samples(samples, from);
+            }
         }
     }
     vf_auto(vf_table) by_step = joined(steps);

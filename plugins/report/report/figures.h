@@ -19,7 +19,7 @@ reporter report_nodes, report_degree_distribution, report_degree_fits;
 reporter report_network_summary, report_cores, report_removals, report_redundancy, report_drawing;
 
 /* counts.c: all the `counts` tables together. */
-void report_counts(page *out);
+void report_counts(page *out, const vf_table *run);
 /* pipeline.c: the table of vf_steps(). */
 void report_pipeline(page *out, const vf_table *steps);
 

@@ -237,5 +237,7 @@ void report_parameters(page *out, const source *from) {
             chart_add(plot, series, round(10 * number_cell(truths, row)) / 10,
                       number_cell(estimates, row));
     }
-    page_chart(out, from, "recovery", plot, "A perfect fit lies on the diagonal.");
+    page_chart(out, from, "recovery", plot,
+               "A perfect fit lies on the diagonal. Probabilities given a rarely used gene rest on "
+               "few reads, and are pulled towards the average.");
 }

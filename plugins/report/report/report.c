@@ -44,14 +44,14 @@ static bool run(vf_call *call, vf_error *error) {
             page_add_source(out, text_at(origin, "step", 0), text_at(origin, "kind", 0), table);
     }
     page_section(out, "Reads used and left out");
-    report_counts(out);
+    vf_auto(vf_table) steps = vf_steps(call);
+    report_counts(out, steps);
     for (size_t part = 0; part < G_N_ELEMENTS(CONTENTS); part++) {
         page_section(out, CONTENTS[part].section);
         for (size_t i = 0; page_source(out, i); i++)
             if (g_str_equal(page_source(out, i)->kind, CONTENTS[part].kind))
                 CONTENTS[part].report(out, page_source(out, i));
     }
-    vf_auto(vf_table) steps = vf_steps(call);
     page_section(out, "The run");
     report_pipeline(out, steps);
     vf_publish(call, "files", page_files(out));
