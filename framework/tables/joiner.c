@@ -64,7 +64,7 @@ static void make_plain(const joiner *all, strand *own, vf_type type) {
 static void append_codes(const joiner *all, strand *own, const vf_column *part) {
     if (!own->dictionary)
         own->dictionary = vf_column_ref(part->dictionary);
-    own->codes = g_renew(uint32_t, own->codes, all->room);
+    own->codes = g_renew(uint32_t, own->codes, all->room + 1);
     vf_advise_huge_pages(own->codes, all->room * sizeof *own->codes);
     for (size_t row = 0; row < part->rows; row++)
         own->codes[own->rows + row] = part->codes ? part->codes[row] : part->constant;

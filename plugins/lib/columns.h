@@ -37,6 +37,40 @@ static inline void row_add_floats(vf_table *row, const char *const *names, const
         vf_add_float(vf_table_add(row, names[i], VF_FLOAT), values[i]);
 }
 
+/* A column's values in order of first appearance, and the number of each row's. Whatever is worked
+ * out for the values goes back to the rows through distinct_spread(). */
+typedef struct {
+    vf_column *values;
+    uint32_t *numbers;
+    size_t count, rows;
+} distinct_cells;
+
+static inline distinct_cells distinct_of(const vf_column *column) {
+    distinct_cells all = {.rows = vf_column_rows(column),
+                          .numbers = g_new(uint32_t, vf_column_rows(column) + 1)};
+    all.count = vf_number_distinct(&column, 1, all.numbers);
+    g_autofree uint32_t *firsts = g_new(uint32_t, all.count + 1);
+    for (size_t row = all.rows; row-- > 0;)
+        firsts[all.numbers[row]] = (uint32_t)row;
+    all.values = vf_column_take(column, firsts, all.count);
+    return all;
+}
+
+static inline vf_column *distinct_spread(const distinct_cells *all, const vf_column *results) {
+    return vf_column_take(results, all->numbers, all->rows);
+}
+
+static inline void distinct_clear(distinct_cells *all) {
+    vf_column_unref(all->values);
+    g_free(all->numbers);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(distinct_cells, distinct_clear)
+
+static inline int compare_row_numbers(const void *a, const void *b) {
+    const uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
 static inline void table_list_release(void *table) { vf_table_unref(table); }
 
 /* An array that owns its tables. */

@@ -130,18 +130,13 @@ bool gene_name_next(vf_text *calls, gene_name *name) {
 }
 
 vf_column *gene_hashes(const vf_column *calls) {
-    const size_t rows = vf_column_rows(calls);
-    g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
-    vf_number_distinct(&calls, 1, numbers);
+    g_auto(distinct_cells) all = distinct_of(calls);
     vf_auto(vf_column) hashes = vf_column_new(VF_INT);
-    for (size_t row = 0, next = 0; row < rows; row++) {
-        if (numbers[row] < next)
-            continue;
-        vf_text cell = vf_get_text(calls, row);
+    for (size_t i = 0; i < all.count; i++) {
+        vf_text cell = vf_get_text(all.values, i);
         gene_name name = {"", 0};
         const bool called = gene_name_next(&cell, &name);
         add_int_if(hashes, called, (int64_t)XXH64(name.allele, name.gene_size, 0));
-        next++;
     }
-    return vf_column_take(hashes, numbers, rows);
+    return distinct_spread(&all, hashes);
 }

@@ -112,8 +112,6 @@ static bool number_rows(grouping *all, vf_error *error) {
            vf_fail(error, "there are more than %d groups", MOST_GROUPS);
 }
 
-static void free_values(void *values) { g_array_unref(values); }
-
 /* For each group, the means of its subjects. */
 static GPtrArray *subject_means(const grouping *all, const char *name, const vf_column *values) {
     const vf_column *groups = vf_table_find(all->table, group_column(all->call));
@@ -128,7 +126,7 @@ static GPtrArray *subject_means(const grouping *all, const char *name, const vf_
     }
     if (missing > 0)
         vf_log(all->call, "%zu rows have no %s or no group, and are left out", missing, name);
-    GPtrArray *means = g_ptr_array_new_with_free_func(free_values);
+    GPtrArray *means = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t group = 0; group < all->counts[BY_GROUP]; group++)
         g_ptr_array_add(means, g_array_new(FALSE, FALSE, sizeof(double)));
     for (size_t subject = 0; subject < all->counts[BY_SUBJECT]; subject++)

@@ -121,22 +121,18 @@ static void tidy_words(vf_table *reads, field which, bool scored) {
     const vf_column *column = text_column(reads, AIRR_NAMES[which]);
     if (!column)
         return;
-    g_autofree uint32_t *numbers = g_new(uint32_t, vf_column_rows(column) + 1);
-    vf_number_distinct(&column, 1, numbers);
+    g_auto(distinct_cells) all = distinct_of(column);
     vf_auto(vf_column) words = vf_column_new(VF_TEXT);
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t row = 0; row < vf_column_rows(column); row++) {
-        if (numbers[row] < vf_column_rows(words))
-            continue;
+    for (size_t i = 0; i < all.count; i++) {
         if (which <= FIELD_C_CALL)
-            add_calls(words, vf_get_text(column, row), scored, names);
-        else if (vf_text_is_missing(vf_get_text(column, row)))
+            add_calls(words, vf_get_text(all.values, i), scored, names);
+        else if (vf_text_is_missing(vf_get_text(all.values, i)))
             vf_add_null(words);
         else
-            vf_add_cell(words, column, row);
+            vf_add_cell(words, all.values, i);
     }
-    vf_table_set(reads, AIRR_NAMES[which], VF_DATA,
-                 vf_column_take(words, numbers, vf_column_rows(column)));
+    vf_table_set(reads, AIRR_NAMES[which], VF_DATA, distinct_spread(&all, words));
 }
 
 static bool tidy_counts(vf_table *reads, const char *name, bool fractional, GString *notes,

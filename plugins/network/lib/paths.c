@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <vdjflow/random.h>
 
+#include "lib/columns.h"
 #include "network/lib/path_kernels.h"
 
 enum { MOST_ITEMS = 128, BATCHES_PER_ITEM = 2, MOST_LOOKED_AT = 512 };
@@ -74,11 +75,6 @@ typedef struct {
     atomic_size_t done;
 } traversal;
 
-static int compare_nodes(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static void traversal_start(traversal *work, const vf_call *call, const graph *g, size_t sample) {
     uint32_t count = 0;
     work->call = call;
@@ -101,7 +97,7 @@ static void traversal_start(traversal *work, const vf_call *call, const graph *g
         vf_rng rng = vf_random(call, component);
         vf_rng_sample(&rng, &g_array_index(work->sources, uint32_t, start), size, taken);
         qsort(&g_array_index(work->sources, uint32_t, start), taken, sizeof(uint32_t),
-              compare_nodes);
+              compare_row_numbers);
         g_array_set_size(work->sources, start + taken);
     }
 }

@@ -118,7 +118,7 @@ sampler *sampler_new(const model *m, const bool *const allowed[SIDE_COUNT], vf_e
         return NULL;
     }
     sampler *all = g_new(sampler, 1);
-    *all = (sampler){m, g_new(alias_slot, m->size), g_new(alias_slot, pairs)};
+    *all = (sampler){m, g_new0(alias_slot, m->size), g_new0(alias_slot, pairs)};
     g_autofree double *mass = g_new(double, MAX(pairs, MAX_ALLELES));
     g_autofree int *stack = g_new(int, MAX(pairs, MAX_ALLELES));
     build_alias(joint, pairs, all->pairs, mass, stack);

@@ -38,7 +38,8 @@ static void expect_chunk(void *context, vf_item item, double *counts) {
     engine_flush(w, counts);
     char task[32];
     g_snprintf(task, sizeof task, "iteration %d", step->iteration);
-    vf_progress(step->call, task, step->done += range.end - range.begin, step->reads->count);
+    const size_t rows = range.end - range.begin;
+    vf_progress(step->call, task, atomic_fetch_add(&step->done, rows) + rows, step->reads->count);
 }
 
 static vf_table *list_impossible(void *context, vf_item item, vf_error *error) {

@@ -74,19 +74,14 @@ static vf_column *resolve_calls(const calculator *sums, const model *m, const vf
                                 side s) {
     g_autoptr(gene_lookup) names = gene_lookup_new(m, side_segment(s));
     const int count = model_count(m, side_segment(s));
-    const size_t rows = vf_column_rows(calls);
-    g_autofree uint32_t *numbers = g_new(uint32_t, rows + 1);
-    vf_number_distinct(&calls, 1, numbers);
+    g_auto(distinct_cells) all = distinct_of(calls);
     vf_auto(vf_column) choices = vf_column_new(VF_TEXT);
-    for (size_t row = 0, next = 0; row < rows; row++) {
-        if (numbers[row] < next)
-            continue;
+    for (size_t i = 0; i < all.count; i++) {
         char *choice = vf_add_blank(choices, 1 + (size_t)count);
         *choice =
-            (char)find_genes(sums, names, count, vf_get_text(calls, row), s, (bool *)choice + 1);
-        next++;
+            (char)find_genes(sums, names, count, vf_get_text(all.values, i), s, (bool *)choice + 1);
     }
-    return vf_column_take(choices, numbers, rows);
+    return distinct_spread(&all, choices);
 }
 
 static pgen_status choose_genes(const computing *work, size_t row, side s, row_genes *genes) {

@@ -94,11 +94,6 @@ static bool merges_depend_on_depth(const pooling *work) {
     return locus && strstr("IGK IGL TRA TRG", locus);
 }
 
-static int compare_rows(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static bool list_clones(const vf_call *call, const model *m, const vf_table *usable,
                         vf_column *units, vf_error *error) {
     vf_auto(vf_column) cells = m ? reads_align(call, usable, m, error) : NULL;
@@ -160,7 +155,7 @@ static void cut_to_equal_depth(pooling *work, size_t count) {
         pool *own = &work->pools[i];
         vf_rng rng = vf_random_for(work->call, vf_input_keys(work->call, "reads", i), DEPTH_STREAM);
         vf_rng_sample(&rng, own->rows, own->count, depth);
-        qsort(own->rows, own->count = depth, sizeof *own->rows, compare_rows);
+        qsort(own->rows, own->count = depth, sizeof *own->rows, compare_row_numbers);
     }
 }
 
