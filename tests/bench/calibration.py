@@ -50,15 +50,15 @@ def cases(model, germlines):
     return found | ({"real": real_halves(germlines)} if DONOR.exists() else {})
 
 
-def rates(pair, design, count, clones):
-    seeds = range(1, count + 1)
+def rates(pair, design, seeds, clones):
     tests = [verdict(*pair(seed, clones), {"blocks.design": design}, seed) for seed in seeds]
-    return {alpha: sum(float(t["p_value"]) < alpha for t in tests) / count for alpha in LIMITS}
+    return {alpha: sum(float(t["p_value"]) < alpha for t in tests) / len(seeds) for alpha in LIMITS}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=200)
+    parser.add_argument("--first-seed", type=int, default=1, help="each pair takes the next")
     parser.add_argument("--clones", type=int, default=350, help="in the smaller sample")
     parser.add_argument("--model", default=IGH, help="for equal, expanded and unequal")
     parser.add_argument("--designs", nargs="+", default=["blocks", "published"])
@@ -66,11 +66,12 @@ def main():
     options = parser.parse_args()
     print("| Case | Design | Pairs | p < 0.05 | p < 0.01 |\n|---|---|---|---|---|")
     within_limits = True
+    seeds = range(options.first_seed, options.first_seed + options.pairs)
     with tempfile.TemporaryDirectory() as germlines:
         known = cases(options.model, germlines)
         for design in options.designs:
             for name in options.cases or known:
-                found = rates(known[name], design, options.pairs, options.clones)
+                found = rates(known[name], design, seeds, options.clones)
                 shares = " | ".join(f"{share:.1%}" for share in found.values())
                 print(f"| {name} | {design} | {options.pairs} | {shares} |", flush=True)
                 within_limits &= design != "blocks" or all(found[a] <= LIMITS[a] for a in LIMITS)
