@@ -18,4 +18,17 @@ static inline void *large_scratch(scratch *block, size_t size) {
                               : vf_advise_huge_pages(scratch_reserve(block, size), size);
 }
 
+/* As large_scratch(), keeping the first `kept` bytes. */
+static inline void *large_scratch_grow(scratch *block, size_t size, size_t kept) {
+    if (size < block->size)
+        return block->data;
+    const scratch old = *block;
+    *block = (scratch){0};
+    large_scratch(block, 2 * size);
+    if (old.data)
+        memcpy(block->data, old.data, kept);
+    g_aligned_free(old.data);
+    return block->data;
+}
+
 #endif

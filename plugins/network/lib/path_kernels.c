@@ -1,15 +1,15 @@
 /* Breadth-first search with a bit per source:  next(v) = (or over neighbours u of frontier(u)) &
  * ~seen(v).
  *
- * Brandes' algorithm with a lane per source. Level by level, and for the lanes in which v is on
- * that level,
+ * Brandes' algorithm with a lane per source. An arc u -> v is an edge that leads a level further,
+ * in some lanes. In those lanes,
  *
- *   paths(v) = sum over neighbours u of paths(u)
- *   share(v) = weight(v) / paths(v) + sum over neighbours u of share(u)
+ *   paths(v) = sum over arcs u -> v of paths(u)
+ *   share(u) = weight(u) / paths(u) + sum over arcs u -> v of share(v)
  *
- * going out and then back. The sums need no test of u's level: a level is stored only when it is
- * complete, so the other neighbours are still zero in those lanes. v's dependency is paths(v) times
- * the second sum. */
+ * going out and then back, where shares take the place of paths. u's dependency is paths(u) times
+ * the second sum. A level's arcs are listed once, so that both sums are flat loops: the end of a
+ * loop over a few neighbours is mispredicted, and costs more than their arithmetic. */
 #include "network/lib/path_kernels.h"
 
 #include "lib/vectors.h"
@@ -71,169 +71,168 @@ static void distances(const graph *g, const source_batch *batch, scratch *room, 
     }
 }
 
-/* A level is wide when it holds more than one node in this many. */
-enum { WIDE_LEVEL_PART = 128, GATHERED_AT_ONCE = 256, PREFETCHED = 16 };
+/* A level is wide when it is reached by an arc for every so many nodes. */
+enum { WIDE_LEVEL_NODES = 4, PREFETCHED = 16, VISITS_AT_ONCE = 128 };
 
 typedef struct {
     doubles parts[LANE_VECTORS];
 } lane_values;
 
-/* A node on a level, in some lanes. */
+/* A node on a level, in some lanes; or the arc that leads to it. */
 typedef struct {
     uint32_t node;
     uint16_t lanes;
-    bool opens_level;
+    bool first; /* of its level's visits, or of its visit's arcs */
 } visit;
 
 typedef struct {
     const graph *g;
-    lane_values *paths, *shares, *waiting;
+    const source_batch *batch;
+    lane_values *values;
     visit *visits;
-    uint32_t *senders; /* room for every edge's two ends, and PREFETCHED more */
-    uint16_t *seen;    /* the lanes stored on the way out; on the way back, those not yet stored */
-    uint16_t *arriving;
+    uint16_t *seen, *arriving;
+    scratch *arc_room;
+    visit *arcs; /* in the order of the visits that they leave, with one or more for each */
+    size_t arc_count;
 } brandes;
 
-/* Zeroes the lanes of part `i` that a visit is not in. */
-static inline doubles only_lanes(doubles values, int i, visit at) {
-    typedef int64_t masks __attribute__((vector_size(sizeof(doubles))));
-    const masks lanes = (masks){1, 2, 4, 8} << DOUBLE_LANES * i;
-    return (doubles)((masks)values & ((lanes & at.lanes) == lanes));
+/* Zeroes part `i` of some values outside these lanes. */
+static inline doubles only_lanes(doubles values, int i, uint16_t lanes) {
+    typedef int64_t lane_mask __attribute__((vector_size(sizeof(doubles))));
+    const lane_mask own = (lane_mask){1, 2, 4, 8} << DOUBLE_LANES * i;
+    return (doubles)((lane_mask)values & ((own & lanes) == own));
 }
 
-/* Sums the neighbours' values for up to GATHERED_AT_ONCE visits. The neighbours that have a value
- * in a visit's lanes are listed first, which spares the others' loads and lets these be prefetched.
- * seen ^ flip is the lanes that have values. */
-static void gather(const brandes *run, const lane_values *values, uint16_t flip,
-                   const visit *visits, size_t count, lane_values *sums) {
-    size_t ends[GATHERED_AT_ONCE], listed = 0;
-    uint32_t *restrict senders = run->senders;
-    for (size_t at = 0; at < count; at++) {
-        const uint16_t lanes = visits[at].lanes;
-        FOR_EACH_NEIGHBOUR (other, run->g, visits[at].node) {
-            senders[listed] = *other;
-            listed += ((run->seen[*other] ^ flip) & lanes) != 0;
-        }
-        ends[at] = listed;
-    }
-    memset(senders + listed, 0, PREFETCHED * sizeof *senders);
-    for (size_t at = 0, sender = 0; at < count; at++) {
-        lane_values sum = {{{0}}};
-        for (; sender < ends[at]; sender++) {
-            __builtin_prefetch(&values[senders[sender + PREFETCHED]].parts[0]);
-            __builtin_prefetch(&values[senders[sender + PREFETCHED]].parts[LANE_VECTORS - 1]);
-            for (int i = 0; i < LANE_VECTORS; i++)
-                sum.parts[i] += values[senders[sender]].parts[i];
-        }
-        for (int i = 0; i < LANE_VECTORS; i++)
-            sums[at].parts[i] = only_lanes(sum.parts[i], i, visits[at]);
-    }
+static inline void prefetch(const lane_values *values) {
+    __builtin_prefetch(&values->parts[0]);
+    __builtin_prefetch(&values->parts[LANE_VECTORS - 1]);
 }
 
-static inline void store_level(const brandes *run, lane_values *values, size_t begin, size_t end) {
+/* Lists the arcs that leave visits begin .. end - 1. A visit without any gets one in no lane. */
+static void list_arcs(brandes *run, size_t begin, size_t end) {
+    const size_t most = run->arc_count + 2 * graph_edges(run->g) + PREFETCHED;
+    run->arcs =
+        large_scratch_grow(run->arc_room, most * sizeof(visit), run->arc_count * sizeof(visit));
+    const uint16_t *seen = run->seen;
+    visit *next = run->arcs + run->arc_count;
     for (size_t at = begin; at < end; at++) {
         const visit own = run->visits[at];
-        run->seen[own.node] ^= own.lanes;
+        visit *const first = next;
+        FOR_EACH_NEIGHBOUR (other, run->g, own.node) {
+            const uint16_t fresh = own.lanes & (uint16_t)~seen[*other];
+            *next = (visit){*other, fresh, false};
+            next += fresh != 0;
+        }
+        first->first = true;
+        next += next == first;
+    }
+    memset(next, 0, PREFETCHED * sizeof *next);
+    run->arc_count = (size_t)(next - run->arcs);
+}
+
+/* Follows the arcs from `first_arc` on, which leave the visits from `begin` on. */
+static void send_paths(const brandes *run, size_t begin, size_t first_arc) {
+    lane_values *values = run->values;
+    uint16_t *arriving = run->arriving;
+    const visit *from = run->visits + begin - 1;
+    for (const visit *arc = run->arcs + first_arc, *end = run->arcs + run->arc_count; arc < end;
+         arc++) {
+        const visit to = *arc;
+        prefetch(&values[arc[PREFETCHED].node]);
+        from += to.first;
+        const lane_values *restrict paths = &values[from->node];
+        arriving[to.node] |= to.lanes;
         for (int i = 0; i < LANE_VECTORS; i++)
-            values[own.node].parts[i] += run->waiting[at - begin].parts[i];
+            values[to.node].parts[i] += only_lanes(paths->parts[i], i, to.lanes);
     }
 }
 
-/* These two list the level after visits begin .. end - 1, and return where it ends. */
-static size_t follow_narrow_level(const brandes *run, size_t begin, size_t end) {
+static inline size_t arrive(const brandes *run, uint32_t node, size_t end) {
+    const uint16_t lanes = run->arriving[node];
+    run->visits[end] = (visit){node, lanes, false};
+    run->seen[node] |= lanes;
+    run->arriving[node] = 0;
+    return end + (lanes != 0);
+}
+
+/* Lists the next level after `end`, and returns where it ends. A wide one is listed in the order of
+ * the nodes, so that those in a row share neighbours in cache. */
+static size_t list_level(const brandes *run, size_t first_arc, size_t end) {
+    const source_batch *batch = run->batch;
     size_t next = end;
-    for (size_t at = begin; at < end; at++) {
-        const uint16_t lanes = run->visits[at].lanes;
-        FOR_EACH_NEIGHBOUR (other, run->g, run->visits[at].node) {
-            const uint16_t fresh = lanes & (uint16_t)~run->seen[*other],
-                           before = run->arriving[*other];
-            run->visits[next].node = *other;
-            next += fresh && !before;
-            run->arriving[*other] = before | fresh;
-        }
-    }
+    if ((run->arc_count - first_arc) * WIDE_LEVEL_NODES > batch->end - batch->begin)
+        for (uint32_t node = batch->begin; node < batch->end; node++)
+            next = arrive(run, node, next);
+    else
+        for (size_t arc = first_arc; arc < run->arc_count; arc++)
+            next = arrive(run, run->arcs[arc].node, next);
+    run->visits[end].first = true;
     return next;
 }
 
-/* A pass over all nodes lists them in order, so that those in a row share neighbours in cache. */
-static size_t follow_wide_level(const brandes *run, const source_batch *batch, size_t begin,
-                                size_t end) {
-    uint16_t *restrict arriving = run->arriving;
-    for (size_t at = begin; at < end; at++) {
-        const uint16_t lanes = run->visits[at].lanes;
-        FOR_EACH_NEIGHBOUR (other, run->g, run->visits[at].node)
-            arriving[*other] |= lanes;
-    }
-    for (size_t node = batch->begin; node < batch->end; node++)
-        arriving[node] &= (uint16_t)~run->seen[node];
-    for (uint32_t node = batch->begin; node < batch->end; node++) {
-        run->visits[end].node = node;
-        end += arriving[node] != 0;
-    }
-    return end;
-}
-
 /* Returns the number of visits. */
-static size_t count_paths(const brandes *run, const source_batch *batch) {
-    size_t begin = 0, end = batch->count;
-    while (begin < end) {
-        const size_t next = (end - begin) * WIDE_LEVEL_PART > batch->end - batch->begin
-                                ? follow_wide_level(run, batch, begin, end)
-                                : follow_narrow_level(run, begin, end);
-        for (size_t at = end; at < next; at++) {
-            const uint32_t node = run->visits[at].node;
-            run->visits[at] = (visit){node, run->arriving[node], at == end};
-            run->arriving[node] = 0;
-        }
-        for (size_t at = end; at < next; at += GATHERED_AT_ONCE)
-            gather(run, run->paths, 0, run->visits + at, MIN(GATHERED_AT_ONCE, next - at),
-                   run->waiting + (at - end));
-        store_level(run, run->paths, end, next);
+static size_t count_paths(brandes *run) {
+    size_t end = run->batch->count;
+    for (size_t begin = 0; begin < end;) {
+        const size_t first_arc = run->arc_count;
+        list_arcs(run, begin, end);
+        send_paths(run, begin, first_arc);
         begin = end;
-        end = next;
+        end = list_level(run, first_arc, end);
     }
     return end;
 }
 
-static void share_back(const brandes *run, size_t sources, size_t visits, const double *weights,
+/* For each of the last `count` visits that still have arcs, sums the shares at their ends. */
+static void collect_shares(brandes *run, size_t count, lane_values *sums) {
+    const lane_values *values = run->values;
+    const visit *arc = run->arcs + run->arc_count;
+    lane_values sum = {{{0}}};
+    for (double kept = 0; count > 0;) {
+        const visit to = *--arc;
+        prefetch(&values[arc[-MIN(PREFETCHED, arc - run->arcs)].node]);
+        for (int i = 0; i < LANE_VECTORS; i++)
+            sums[count - 1].parts[i] = sum.parts[i] =
+                kept * sum.parts[i] + only_lanes(values[to.node].parts[i], i, to.lanes);
+        count -= to.first;
+        kept = !to.first;
+    }
+    run->arc_count = (size_t)(arc - run->arcs);
+}
+
+static void share_back(brandes *run, size_t visits, const double *weights,
                        const lane_values *source_weights, double *sums) {
-    for (size_t end = visits, begin = end; end > sources; end = begin) {
-        while (!run->visits[--begin].opens_level)
-            continue;
+    lane_values beyond[VISITS_AT_ONCE];
+    for (size_t end = visits, begin = end; end > run->batch->count; end = begin) {
+        while (!run->visits[--begin].first && end - begin < VISITS_AT_ONCE)
+            prefetch(&run->values[run->visits[begin].node]);
+        collect_shares(run, end - begin, beyond);
         for (size_t at = begin; at < end; at++) {
             const visit own = run->visits[at];
-            if ((at - begin) % GATHERED_AT_ONCE == 0)
-                gather(run, run->shares, UINT16_MAX, run->visits + at,
-                       MIN(GATHERED_AT_ONCE, end - at), run->waiting + (at - begin));
-            const lane_values beyond = run->waiting[at - begin];
             doubles dependency = {0};
             for (int i = 0; i < LANE_VECTORS; i++) {
-                const doubles paths = run->paths[own.node].parts[i];
-                dependency += paths * beyond.parts[i] * source_weights->parts[i];
-                run->waiting[at - begin].parts[i] =
-                    beyond.parts[i] + only_lanes(weights[own.node] / paths, i, own);
+                const doubles paths = run->values[own.node].parts[i],
+                              sum = beyond[at - begin].parts[i];
+                dependency += paths * sum * source_weights->parts[i];
+                run->values[own.node].parts[i] =
+                    only_lanes(paths, i, (uint16_t)~own.lanes) +
+                    only_lanes(sum + weights[own.node] / paths, i, own.lanes);
             }
             sums[own.node] += doubles_sum(dependency);
         }
-        store_level(run, run->shares, begin, end);
     }
 }
 
 static void dependencies(const graph *g, const double *weights, const source_batch *batch,
-                         scratch *room, double *sums) {
+                         scratch *room, scratch *arc_room, double *sums) {
     const size_t nodes = (size_t)g->nodes + 1, begin = batch->begin, size = batch->end - begin;
-    const size_t senders = 2 * graph_edges(g) + PREFETCHED;
     const size_t node_bytes =
-        3 * sizeof(lane_values) + BRANDES_SOURCES * sizeof(visit) + 2 * sizeof(uint16_t);
-    brandes run = {g, large_scratch(room, nodes * node_bytes + senders * sizeof(uint32_t))};
-    run.shares = run.paths + nodes;
-    run.waiting = run.shares + nodes;
-    run.visits = (visit *)(run.waiting + nodes);
-    run.senders = (uint32_t *)(run.visits + BRANDES_SOURCES * nodes);
-    run.seen = (uint16_t *)(run.senders + senders);
+        sizeof(lane_values) + BRANDES_SOURCES * sizeof(visit) + 2 * sizeof(uint16_t);
+    brandes run = {g, batch, large_scratch(room, nodes * node_bytes), .arc_room = arc_room};
+    run.visits = (visit *)(run.values + nodes);
+    run.seen = (uint16_t *)(run.visits + BRANDES_SOURCES * nodes);
     run.arriving = run.seen + nodes;
-    memset(run.paths + begin, 0, size * sizeof(lane_values));
-    memset(run.shares + begin, 0, size * sizeof(lane_values));
+    memset(run.values + begin, 0, size * sizeof(lane_values));
     memset(run.seen + begin, 0, size * sizeof(uint16_t));
     memset(run.arriving + begin, 0, size * sizeof(uint16_t));
     lane_values source_weights = {{{0}}};
@@ -241,10 +240,10 @@ static void dependencies(const graph *g, const double *weights, const source_bat
         const uint32_t source = batch->sources[lane];
         run.visits[lane] = (visit){source, (uint16_t)(1U << lane), false};
         run.seen[source] = run.visits[lane].lanes;
-        run.paths[source].parts[lane / DOUBLE_LANES][lane % DOUBLE_LANES] = 1;
+        run.values[source].parts[lane / DOUBLE_LANES][lane % DOUBLE_LANES] = 1;
         source_weights.parts[lane / DOUBLE_LANES][lane % DOUBLE_LANES] = weights[source];
     }
-    share_back(&run, batch->count, count_paths(&run, batch), weights, &source_weights, sums);
+    share_back(&run, count_paths(&run), weights, &source_weights, sums);
 }
 
 const path_kernels VF_SIMD_NAME(path_kernels) = {distances, dependencies};

@@ -20,7 +20,7 @@ typedef struct {
     void (*distances)(const graph *g, const source_batch *batch, scratch *room, double *sums);
     /* Adds each node's dependency, where a node counts as weights[node] ends of paths. */
     void (*dependencies)(const graph *g, const double *weights, const source_batch *batch,
-                         scratch *room, double *sums);
+                         scratch *room, scratch *arc_room, double *sums);
 } path_kernels;
 
 VF_SIMD_DECLARE(const path_kernels, path_kernels);

@@ -71,7 +71,7 @@ typedef struct {
     double *scales;        /* for each component: its nodes over its sources */
     const double *weights; /* for betweenness; NULL for distances */
     size_t batch_size, items;
-    scratch_set rooms;
+    scratch_set rooms, arc_rooms;
     atomic_size_t done;
 } traversal;
 
@@ -85,6 +85,7 @@ static void traversal_start(traversal *work, const vf_call *call, const graph *g
     work->scales = g_new(double, work->g->components + 1);
     work->sources = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     work->rooms = scratch_start(call);
+    work->arc_rooms = scratch_start(call);
     for (uint32_t component = 0; component < work->g->components; component++) {
         const uint32_t size = work->g->sizes[component], start = work->sources->len;
         const uint32_t taken = sample > 0 ? (uint32_t)MIN(size, sample) : size;
@@ -109,6 +110,7 @@ static void traversal_clear(traversal *work) {
     g_free(work->scales);
     g_array_unref(work->sources);
     scratch_clear(&work->rooms);
+    scratch_clear(&work->arc_rooms);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(traversal, traversal_clear)
 
@@ -123,7 +125,8 @@ static void run_item(void *context, vf_item item, double *sums) {
                                     work->firsts[work->g->component[sources[count - 1]] + 1]};
         if (work->weights)
             work->kernels->dependencies(work->g, work->weights, &batch,
-                                        &work->rooms.blocks[item.worker], sums);
+                                        &work->rooms.blocks[item.worker],
+                                        &work->arc_rooms.blocks[item.worker], sums);
         else
             work->kernels->distances(work->g, &batch, &work->rooms.blocks[item.worker], sums);
         vf_progress(work->call, work->weights ? "betweenness" : "closeness", ++work->done, batches);
