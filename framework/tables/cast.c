@@ -85,7 +85,12 @@ static vf_column *cast_cells(const vf_column *column, vf_type type, size_t *bad_
     vf_auto(vf_column) cast = vf_column_new(type);
     vf_column_reserve(cast, column->rows);
     g_autoptr(GString) text = g_string_new(NULL);
+    const bool to_ints = column->type == VF_TEXT && !column->dictionary && type == VF_INT;
     for (size_t row = 0; row < column->rows; row++) {
+        if (to_ints && vf_text_to_int(column->texts[row], &cast->ints[row])) {
+            cast->rows++;
+            continue;
+        }
         if (column->type == VF_INT && type == VF_FLOAT) {
             vf_add_float(cast, vf_get_float(column, row));
             continue;

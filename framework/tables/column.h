@@ -48,6 +48,9 @@ static inline bool column_is_constant(const vf_column *column) {
     return column->rows <= 1 || (column->dictionary && !column->codes);
 }
 
+/* As column_is_constant(), but by its cells, however they are stored. */
+bool column_has_one_value(const vf_column *column);
+
 static inline bool type_is_list(vf_type type) { return type >= VF_INT_LIST; }
 
 size_t type_cell_size(vf_type type);

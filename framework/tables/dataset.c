@@ -159,7 +159,7 @@ bool dataset_add(dataset *set, const vf_table *context, const vf_table *table, v
             continue;
         if (rows == 0 && !find_key(context, vf_table_name(table, i)))
             return true; /* no row, so no value for the new key, and no group */
-        if (!column_is_constant(column))
+        if (!column_has_one_value(column))
             g_ptr_array_add(varying, (void *)column);
     }
     return varying->len > 0 ? add_split(set, context, table, varying, error)

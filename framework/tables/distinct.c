@@ -107,6 +107,16 @@ static size_t number_by_codes(const vf_column *column, uint32_t *numbers) {
     return distinct;
 }
 
+bool column_has_one_value(const vf_column *column) {
+    if (column_is_constant(column))
+        return true;
+    const vf_text first = cell_bytes(column, 0);
+    size_t row = 1;
+    while (row < column->rows && vf_text_equal(cell_bytes(column, row), first))
+        row++;
+    return row == column->rows;
+}
+
 size_t vf_number_distinct(const vf_column *const *columns, size_t count, uint32_t *numbers) {
     return count == 1 && columns[0]->codes && columns[0]->dictionary->rows < columns[0]->rows
                ? number_by_codes(columns[0], numbers)

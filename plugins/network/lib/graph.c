@@ -6,16 +6,21 @@ uint32_t *graph_unmarked(const graph *g) {
 }
 
 uint32_t graph_search(const graph *g, uint32_t source, uint32_t *depths, uint32_t *order) {
+    enum { AHEAD = 4 };
     uint32_t count = 1;
     order[0] = source;
     depths[source] = 0;
     for (uint32_t next = 0; next < count; next++) {
+        if (next + 2 * AHEAD < count) {
+            __builtin_prefetch(&g->starts[order[next + 2 * AHEAD]]);
+            __builtin_prefetch(&g->neighbours[g->starts[order[next + AHEAD]]]);
+        }
         const uint32_t depth = depths[order[next]] + 1;
         FOR_EACH_NEIGHBOUR (other, g, order[next]) {
-            if (depths[*other] == NO_NODE) {
-                depths[*other] = depth;
-                order[count++] = *other;
-            }
+            const uint32_t node = *other, known = depths[node];
+            order[count] = node;
+            count += known == NO_NODE;
+            depths[node] = MIN(known, depth);
         }
     }
     return count;

@@ -37,7 +37,7 @@ static inline uint32_t graph_degree(const graph *g, uint32_t node) {
          (other) < end_; (other)++)
 
 /* Breadth-first search. depths[] must be NO_NODE over the source's component. Returns how many
- * nodes it put in `order`. */
+ * nodes it put in `order`, which needs room for one more. */
 uint32_t graph_search(const graph *g, uint32_t source, uint32_t *depths, uint32_t *order);
 
 /* An array of NO_NODE, a place for each node. The caller frees it. */
