@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { SMALLEST_ARENA = 64, LARGEST_ARENA = 4 << 20 };
+enum { SMALLEST_ARENA = 64, DOUBLED_ARENA = 8 << 10, LARGEST_ARENA = 4 << 20 };
 
 size_t type_cell_size(vf_type type) {
     return type == VF_BOOL ? sizeof(bool) : type == VF_TEXT ? sizeof(vf_text) : sizeof(int64_t);
@@ -165,7 +165,10 @@ void vf_column_share(vf_column *column, const vf_column *owner) {
 
 char *vf_add_blank(vf_column *column, size_t size) {
     if (!column->arena || size > column->arena_left) {
-        column->arena_size = CLAMP(2 * column->arena_size, SMALLEST_ARENA, LARGEST_ARENA);
+        /* The last arena's unused end is real memory on huge pages, so large ones grow slowly. */
+        const size_t last = column->arena_size;
+        column->arena_size =
+            CLAMP(last + (last < DOUBLED_ARENA ? last : last / 8), SMALLEST_ARENA, LARGEST_ARENA);
         column->arena_left = MAX(size, column->arena_size);
         column->arena = g_malloc(column->arena_left);
         vf_advise_huge_pages(column->arena, column->arena_left);
