@@ -17,7 +17,7 @@
 
 #include "lib/vectors.h"
 
-enum { WIDEST = MAX_DISTANCE + 1, COUNTER_BITS = 4, BATCH = 16, TALLY_BITS = 20 };
+enum { WIDEST = MAX_DISTANCE + 1, COUNTER_BITS = 4, BATCH = 32, TALLY_BITS = 20 };
 
 typedef struct {
     bits plus, minus;
@@ -201,12 +201,13 @@ sweep_shelf(const pass *work, const shelf *queries, int gap, int half, bool coun
     const uint32_t first_target = work->targets->begin,
                    end = MIN(queries->end, work->targets->end - 1);
     const bits *equal = work->equal + MAX_DISTANCE - half;
+    const int safe = all->limit - gap; /* no lane can pass the limit in so many rows */
     row *rows = work->rows;
     start_rows(work, gap, half, length);
     for (uint32_t place = queries->begin; place < end;) {
         const uint8_t *codes = queries->codes + (size_t)(place - queries->begin) * (size_t)length;
         int i = all->shared[place];
-        for (; i < length && bits_any(rows[i].alive); i++)
+        for (; i < length && (i <= safe || bits_any(rows[i].alive)); i++)
             fill_row(&rows[i], &rows[i + 1], equal + (ptrdiff_t)codes[i] * stride + i, goal,
                      goal + 1 + (counting ? MIN(half, length - 1 - i) : half));
         if (!bits_any(rows[i].alive)) {
