@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += plugins/libreaders.la
-plugins_libreaders_la_SOURCES = %D%/read/dialects.c %D%/read/dialects.h %D%/read/formats.c \
+plugins_libreaders_la_SOURCES = %D%/read/chains.c %D%/read/chains.h \
+	%D%/read/dialects.c %D%/read/dialects.h %D%/read/formats.c \
 	%D%/read/formats.h %D%/read/mapping.c %D%/read/mapping.h %D%/read/samples.c \
 	%D%/read/samples.h %D%/read/tidy.c %D%/read/tidy.h
 

@@ -174,6 +174,52 @@ def test_lists_and_indexed_sequences():
     assert column(read(f"seq_index;sequence\n5;{JUNCTION}\n"), "sequence_id") == ["5"]
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (f"seq_index;nt_sequence\n5;{JUNCTION}\n", "sequence"),
+        (f"seq_index;v_anchor;j_anchor;CDR3nt;CDR3aa\n5;0;15;{JUNCTION};CARDYW\n", "junction"),
+    ],
+)
+def test_what_igor_generates_and_extracts(text, name):
+    (row,) = read(text)
+    assert (row["sequence_id"], row[name]) == ("5", JUNCTION)
+
+
+PAIRED = (
+    '"{""Run"": ""a"",\n ""Chain"": ""Paired""}"\n'
+    "locus_heavy,v_call_heavy,junction_aa_heavy,Redundancy_heavy,note,tnf_alpha,"
+    "locus_light,v_call_light,junction_aa_light,Redundancy_light\n"
+    "H,IGHV1-2*02,CARDYW,2.0,x,5,K,IGKV1-5*01,CQQYF,3\n"
+    "H,IGHV3-23*01,CAKW,1,y,6,L,IGLV2-14*01,CSSYF,1\n"
+)
+
+
+@pytest.mark.parametrize("change", [str, lambda text: text.replace("_heavy", " Heavy")])
+def test_paired_chains_become_a_row_each(change):
+    names = "cell_id", "v_call", "junction_aa", "duplicate_count", "note", "tnf_alpha"
+    assert [[row[name] for name in names] for row in read(change(PAIRED))] == [
+        ["1", "IGHV1-2*02", "CARDYW", "2", "x", "5"],
+        ["2", "IGHV3-23*01", "CAKW", "1", "y", "6"],
+        ["1", "IGKV1-5*01", "CQQYF", "3", "x", "5"],
+        ["2", "IGLV2-14*01", "CSSYF", "1", "y", "6"],
+    ]
+
+
+def test_paired_chains_do_not_share_a_network():
+    path = write("paired.csv", PAIRED)
+    assert "several loci" in vdjflow("network", "--reads", path, status=1).stderr
+    assert column(rows("filter", "--reads", path, "--locus", "IGK"), "junction_aa") == ["CQQYF"]
+
+
+def test_a_table_with_a_chain_of_its_own_or_a_chosen_one_keeps_its_rows():
+    (row,) = read("junction_aa,junction_aa_light\nCARDYW,CQQYF\n")
+    assert (row["junction_aa"], row["junction_aa_light"]) == ("CARDYW", "CQQYF")
+    chosen = read(PAIRED, "--columns", "junction_aa=junction_aa_light")
+    assert column(chosen, "junction_aa") == ["CQQYF", "CSSYF"]
+    assert column(read(PAIRED, "--columns", "clone_id=note"), "clone_id") == ["x", "y", "x", "y"]
+
+
 def test_the_columns_setting_maps_an_unknown_table():
     text = "CDR3b,n\nCASSF,4\n"
     assert "'columns'" in read(text, status=1)

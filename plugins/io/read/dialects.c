@@ -1,8 +1,12 @@
 #include "io/read/dialects.h"
 
+#include <stddef.h>
+
 const char *const AIRR_NAMES[] = {
     "sequence",        "junction",    "junction_aa", "v_call",  "d_call", "j_call",    "c_call",
     "duplicate_count", "sequence_id", "clone_id",    "cell_id", "locus",  "productive"};
+
+const char *const CHAIN_SUFFIXES[] = {"_heavy", "_light", "_beta", "_alpha", NULL};
 
 /* clang-format off */
 const dialect DIALECTS[] = {
@@ -14,7 +18,6 @@ const dialect DIALECTS[] = {
       [FIELD_CLONE] = "clone_id", [FIELD_CELL] = "cell_id", [FIELD_LOCUS] = "locus",
       [FIELD_PRODUCTIVE] = "productive"}},
     {"OAS", {[FIELD_COUNT] = "Redundancy"}},
-    {"IGoR", {[FIELD_ID] = "seq_index"}},
     {"Change-O",
      {[FIELD_SEQUENCE] = "SEQUENCE_INPUT|SEQUENCE_VDJ|SEQUENCE_IMGT", [FIELD_COUNT] = "DUPCOUNT",
       [FIELD_CLONE] = "CLONE", [FIELD_PRODUCTIVE] = "FUNCTIONAL", [FIELD_C_CALL] = "ISOTYPE"}},
@@ -54,6 +57,9 @@ const dialect DIALECTS[] = {
     {"VDJtools",
      {[FIELD_JUNCTION] = "cdr3nt", [FIELD_JUNCTION_AA] = "cdr3aa", [FIELD_V_CALL] = "v",
       [FIELD_D_CALL] = "d", [FIELD_J_CALL] = "j", [FIELD_COUNT] = "count|X.count"}},
+    {"IGoR",
+     {[FIELD_SEQUENCE] = "nt_sequence", [FIELD_JUNCTION] = "cdr3nt",
+      [FIELD_JUNCTION_AA] = "cdr3aa", [FIELD_ID] = "seq_index"}},
     {"immunarch",
      {[FIELD_JUNCTION] = "CDR3.nt|CDR3.nucleotide.sequence",
       [FIELD_JUNCTION_AA] = "CDR3.aa|CDR3.amino.acid.sequence",

@@ -27,6 +27,9 @@ typedef enum {
 /* For those up to FIELD_PRODUCTIVE. */
 extern const char *const AIRR_NAMES[];
 
+/* What follows the columns' names where a row holds two chains. Ends with NULL. */
+extern const char *const CHAIN_SUFFIXES[];
+
 typedef struct {
     const char *name;
     /* Columns in order of preference, with bars between. A call is taken from the first that has

@@ -1,5 +1,6 @@
 #include "io/read/mapping.h"
 
+#include "io/read/chains.h"
 #include "io/read/dialects.h"
 #include "io/read/tidy.h"
 #include "lib/columns.h"
@@ -30,23 +31,28 @@ bool columns_check(const char *const *columns, vf_error *error) {
     return true;
 }
 
-/* Every column name that is known for some fields, ended by NULL. The user's spelling comes first.
- */
-static GPtrArray *known_names(const char *const *columns, bool only_telling) {
+/* Telling names are those of which a table needs one. */
+typedef enum { NAMES_TELLING_ONE_CHAIN, NAMES_TELLING, NAMES_ALL } name_choice;
+
+/* Known column names, ended by NULL. The user's spelling comes first. */
+static GPtrArray *known_names(const char *const *columns, name_choice wanted) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (; *columns; columns++)
-        g_ptr_array_add(names, g_strdup(source_named(*columns)));
+        if (wanted != NAMES_TELLING_ONE_CHAIN || field_named(*columns) <= FIELD_JUNCTION_AA)
+            g_ptr_array_add(names, g_strdup(source_named(*columns)));
     for (const dialect *own = DIALECTS; own->name; own++) {
         for (field which = 0; which < FIELDS; which++) {
             const bool telling = which <= FIELD_JUNCTION_AA || which == FIELD_CDR3 ||
                                  (which == FIELD_V_CALL && own == DIALECTS);
             g_auto(GStrv) sources =
                 g_strsplit_set(own->sources[which] ? own->sources[which] : "", "|*", -1);
-            for (char **source = sources; *source && (telling || !only_telling); source++)
+            for (char **source = sources; *source && (telling || wanted == NAMES_ALL); source++)
                 g_ptr_array_add(names, g_strdup(*source));
         }
     }
-    if (!only_telling) {
+    if (wanted != NAMES_TELLING_ONE_CHAIN)
+        chains_add_names(names, 1 + (wanted == NAMES_ALL ? FIELD_PRODUCTIVE : FIELD_JUNCTION_AA));
+    if (wanted == NAMES_ALL) {
         g_ptr_array_add(names, g_strdup("sample_id"));
         g_ptr_array_add(names, g_strdup("v_mismatches"));
     }
@@ -55,7 +61,7 @@ static GPtrArray *known_names(const char *const *columns, bool only_telling) {
 }
 
 bool mapping_recognises(const vf_file *file, const char *const *columns) {
-    g_autoptr(GPtrArray) names = known_names(columns, true);
+    g_autoptr(GPtrArray) names = known_names(columns, NAMES_TELLING);
     return vf_file_has_header(file, (const char *const *)names->pdata);
 }
 
@@ -244,13 +250,29 @@ static bool check_no_total(const vf_table *table, vf_error *error) {
                    vf_table_locate(table, rows - 1, place, sizeof place));
 }
 
-vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes,
-                       vf_error *error) {
-    g_autoptr(GPtrArray) names = known_names(columns, false);
+/* The file's table, with a row for each chain. */
+static vf_table *read_chains(const vf_file *file, const char *const *columns, GString *notes,
+                             vf_error *error) {
+    g_autoptr(GPtrArray) names = known_names(columns, NAMES_ALL);
     vf_auto(vf_table) table = vf_file_table(file, (const char *const *)names->pdata, error);
-    vf_auto(vf_table) reads = table ? vf_table_copy(table) : NULL;
     if (!table || !check_no_total(table, error))
         return NULL;
+    g_autoptr(GPtrArray) telling = known_names(columns, NAMES_TELLING_ONE_CHAIN);
+    const char *spelling = NULL;
+    for (char **name = (char **)telling->pdata; *name; name++)
+        if (find_column(table, vf_text_of(*name), &spelling))
+            return g_steal_pointer(&table);
+    vf_table *chains = chains_unstack(table);
+    g_string_append(notes, chains ? "paired " : "");
+    return chains ? chains : g_steal_pointer(&table);
+}
+
+vf_table *mapping_read(const vf_file *file, const char *const *columns, GString *notes,
+                       vf_error *error) {
+    vf_auto(vf_table) table = read_chains(file, columns, notes, error);
+    if (!table)
+        return NULL;
+    vf_auto(vf_table) reads = vf_table_copy(table);
     mapper map = {table, reads, choose_dialect(table), {NULL}, notes};
     for (; *columns; columns++) {
         map.chosen[field_named(*columns)] = source_named(*columns);
