@@ -111,6 +111,12 @@ def cohort(tmp_path_factory):
     )
 
 
+def test_a_plausible_power_law_is_not_called_favoured_unless_it_is(demo):
+    laws = [row for row in table(demo / "tails.fits.tsv") if row["model"] == "power_law"]
+    favoured = sum(row["favoured"] == "power_law" for row in laws)
+    assert page_of(demo).finding(f"favoured over the exponential and Poisson fits in {favoured}.")
+
+
 def test_the_demo_draws_its_figures(demo):
     drawn = figures(demo)
     assert set(drawn) >= PROFILES | {

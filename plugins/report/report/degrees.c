@@ -144,19 +144,23 @@ void report_degree_fits(page *out, const source *from) {
     vf_auto(vf_table) first = rows_where(laws, "layer", layer);
     const column_summary plausible = summary_of(first, "plausible");
     const char *where = vf_text_is(layer, "ld1") ? " at distance 1" : "";
+    vf_auto(vf_table) favoured = rows_where(first, "favoured", vf_text_of("power_law"));
     if (vf_table_rows(first) == 1 && plausible.count == 1)
         page_finding(out, from,
-                     "A power law is %s for the degrees%s (exponent %s, bootstrap p = %s).",
+                     "A power law is %s for the degrees%s (exponent %s, bootstrap p = %s). It is "
+                     "%s over the exponential and Poisson fits.",
                      plausible.sum > 0 ? "plausible" : "not plausible", where,
                      number_text(number_at(first, "parameter", 0)).text,
-                     number_text(number_at(first, "bootstrap_p", 0)).text);
+                     number_text(number_at(first, "bootstrap_p", 0)).text,
+                     vf_table_rows(favoured) > 0 ? "favoured" : "not favoured");
     else if (plausible.count > 0)
-        page_finding(
-            out, from,
-            "A power law is plausible for the degrees of %s of %s networks%s, and the median "
-            "exponent is %s.",
-            number_text(plausible.sum).text, number_text((double)plausible.count).text, where,
-            number_text(summary_of(first, "parameter").median).text);
+        page_finding(out, from,
+                     "A power law is plausible for the degrees of %s of %s networks%s, and "
+                     "favoured over the "
+                     "exponential and Poisson fits in %s. The median exponent is %s.",
+                     number_text(plausible.sum).text, number_text((double)plausible.count).text,
+                     where, number_text((double)vf_table_rows(favoured)).text,
+                     number_text(summary_of(first, "parameter").median).text);
     const source *observed = page_find(out, "degree_distribution", from->step);
     if (observed) {
         g_autoptr(GPtrArray) fits = networks_of_layer(from->table, layer);
