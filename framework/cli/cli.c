@@ -115,6 +115,9 @@ int vf_main(int argc, char **argv) {
         return STATUS_USAGE;
     }
     memory_prepare_heap();
+    /* MPI may load the system's C++ runtime, so plugins that bring a newer one must come first. */
+    if (ranks_launched() > 1)
+        registry_free(registry_load(NULL));
     if (!ranks_start(&error)) {
         message_print("vdjflow: error: %s", error.message);
         return STATUS_USAGE;

@@ -47,6 +47,7 @@ static bool is_ascii(const char *data, size_t size) {
 static bool read_all(gzFile in, const char *name, GString *text, vf_error *error) {
     size_t line_start = 0, advised = 0;
     bool ascii = true;
+    int status = Z_OK;
     for (int got = 1; got > 0;) {
         const size_t start = text->len;
         const unsigned block = (unsigned)CLAMP(start, SMALLEST_BLOCK, LARGEST_BLOCK);
@@ -54,6 +55,8 @@ static bool read_all(gzFile in, const char *name, GString *text, vf_error *error
         if (text->allocated_len > advised)
             vf_advise_huge_pages(text->str, advised = text->allocated_len);
         got = gzread(in, text->str + start, block);
+        if (status == Z_OK) /* in zlib 1.3.2, the next read forgets that the data ended early */
+            gzerror(in, &status);
         g_string_set_size(text, start + (size_t)MAX(got, 0));
         ascii = ascii && is_ascii(text->str + start, text->len - start);
         const char *end = memrchr(text->str + start, '\n', text->len - start);
@@ -63,8 +66,6 @@ static bool read_all(gzFile in, const char *name, GString *text, vf_error *error
             return vf_fail(error, "%s:%zu: the line is longer than the limit of %u MB", name,
                            line_at(text, text->len), VF_MAX_LINE_BYTES >> 20);
     }
-    int status = Z_OK;
-    gzerror(in, &status);
     if (status != Z_OK)
         return vf_fail(error, "%s:%zu: %s", name, line_at(text, text->len),
                        status == Z_ERRNO       ? g_strerror(errno)

@@ -5,8 +5,7 @@
 
 static struct { int count, self, on_node; } world = {.count = 1, .on_node = 1};
 
-/* The number of ranks that mpirun or srun says it started. */
-static uint64_t launched_ranks(void) {
+uint64_t ranks_launched(void) {
     static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
                                             "SLURM_STEP_NUM_TASKS"};
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
@@ -23,7 +22,7 @@ static uint64_t launched_ranks(void) {
 enum { LARGEST_MESSAGE = 1 << 30 };
 
 bool ranks_start(vf_error *error) {
-    if (launched_ranks() <= 1)
+    if (ranks_launched() <= 1)
         return true;
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
@@ -74,7 +73,7 @@ int ranks_total(int value) { return reduce(value, MPI_SUM); }
 #else
 
 bool ranks_start(vf_error *error) {
-    return launched_ranks() <= 1 ||
+    return ranks_launched() <= 1 ||
            vf_fail(error, "this build has no MPI, so its ranks would overwrite each other's "
                           "results; start one process, or configure with --with-mpi");
 }

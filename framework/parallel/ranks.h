@@ -6,6 +6,9 @@
 #include <glib.h>
 #include <vdjflow/parallel.h>
 
+/* How many ranks mpirun or srun says it started. */
+uint64_t ranks_launched(void);
+
 /* Fails when a build without MPI is started as one of several ranks. */
 bool ranks_start(vf_error *error);
 void ranks_stop(void);
