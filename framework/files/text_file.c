@@ -57,6 +57,8 @@ static bool read_all(gzFile in, const char *name, GString *text, vf_error *error
         got = gzread(in, text->str + start, block);
         if (status == Z_OK) /* in zlib 1.3.2, the next read forgets that the data ended early */
             gzerror(in, &status);
+        if (status == Z_OK && !gzdirect(in))
+            gzclearerr(in); /* or data that is cut off just as a block fills passes for whole */
         g_string_set_size(text, start + (size_t)MAX(got, 0));
         ascii = ascii && is_ascii(text->str + start, text->len - start);
         const char *end = memrchr(text->str + start, '\n', text->len - start);

@@ -229,6 +229,10 @@ def test_the_columns_setting_maps_an_unknown_table():
 
 BROKEN = {
     "truncated gzip": (gzip.compress(AIRR.encode())[:-6], "a.tsv:4: the gzip data ends early"),
+    "gzip cut as a block fills": (
+        gzip.compress(b"CARDYFW\n" * 8192)[:-8],
+        "a.tsv:8193: the gzip data ends early",
+    ),
     "damaged gzip": (gzip.compress(AIRR.encode())[:-8] + bytes(8), "gzip data is damaged"),
     "short row": (AIRR + "c\tTGT\n", "a.tsv:4: the row has 2 cells, but the header has 5"),
     "long row": (AIRR.replace("\t12", "\t12\tx"), "a.tsv:2: the row has 6 cells"),
