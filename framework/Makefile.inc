@@ -19,7 +19,8 @@ libframework_la_SOURCES = \
 	%D%/cache/workspace.c %D%/cache/workspace.h \
 	%D%/cli/arguments.c %D%/cli/cli.c %D%/cli/cli.h %D%/cli/help.c %D%/cli/recipes.c \
 	%D%/cli/show_plan.c \
-	%D%/files/atomic.c %D%/files/delimited.c %D%/files/files.h %D%/files/saved.c \
+	%D%/files/atomic.c %D%/files/byte_source.c %D%/files/byte_source.h \
+	%D%/files/delimited.c %D%/files/files.h %D%/files/saved.c \
 	%D%/files/text_file.c %D%/files/tsv.c \
 	%D%/parallel/map.c %D%/parallel/map.h %D%/parallel/pool.c %D%/parallel/pool.h \
 	%D%/parallel/ranks.c %D%/parallel/ranks.h %D%/parallel/sum.c \

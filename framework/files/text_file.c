@@ -1,10 +1,9 @@
 /* Reading whole text files, and walking their lines. */
 #include <errno.h>
 #include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include "cache/journal.h"
+#include "files/byte_source.h"
 #include "files/files.h"
 #include "tables/column.h"
 
@@ -44,22 +43,18 @@ static bool is_ascii(const char *data, size_t size) {
     return outside < 0x80;
 }
 
-static bool read_all(gzFile in, const char *name, GString *text, vf_error *error) {
+static bool read_all(byte_source *in, const char *name, GString *text, vf_error *error) {
     size_t line_start = 0, advised = 0;
     bool ascii = true;
-    int status = Z_OK;
-    for (int got = 1; got > 0;) {
+    for (bool more = true; more;) {
         const size_t start = text->len;
         const unsigned block = (unsigned)CLAMP(start, SMALLEST_BLOCK, LARGEST_BLOCK);
         g_string_set_size(text, start + block);
         if (text->allocated_len > advised)
             vf_advise_huge_pages(text->str, advised = text->allocated_len);
-        got = gzread(in, text->str + start, block);
-        if (status == Z_OK) /* in zlib 1.3.2, the next read forgets that the data ended early */
-            gzerror(in, &status);
-        if (status == Z_OK && !gzdirect(in))
-            gzclearerr(in); /* or data that is cut off just as a block fills passes for whole */
-        g_string_set_size(text, start + (size_t)MAX(got, 0));
+        const size_t got = byte_source_read(in, text->str + start, block);
+        more = got == block;
+        g_string_set_size(text, start + got);
         ascii = ascii && is_ascii(text->str + start, text->len - start);
         const char *end = memrchr(text->str + start, '\n', text->len - start);
         if (end)
@@ -68,11 +63,8 @@ static bool read_all(gzFile in, const char *name, GString *text, vf_error *error
             return vf_fail(error, "%s:%zu: the line is longer than the limit of %u MB", name,
                            line_at(text, text->len), VF_MAX_LINE_BYTES >> 20);
     }
-    if (status != Z_OK)
-        return vf_fail(error, "%s:%zu: %s", name, line_at(text, text->len),
-                       status == Z_ERRNO       ? g_strerror(errno)
-                       : status == Z_BUF_ERROR ? "the gzip data ends early; the file is truncated"
-                                               : "the gzip data is damaged");
+    if (in->problem)
+        return vf_fail(error, "%s:%zu: %s", name, line_at(text, text->len), in->problem);
     const char *bad = NULL;
     if (!ascii && !g_utf8_validate_len(text->str, text->len, &bad))
         return vf_fail(error, "%s:%zu: this is not UTF-8 text; save it as UTF-8, plain or gzip",
@@ -86,16 +78,15 @@ GBytes *file_read_bytes(const char *path, vf_error *error) {
         vf_error_set(error, "%s is a folder, not a file", path);
         return NULL;
     }
-    gzFile in = strcmp(path, "-") == 0 ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
-    if (!in) {
+    byte_source in;
+    if (!byte_source_open(&in, path)) {
         vf_error_set(error, "%s: %s", path, g_strerror(errno));
         return NULL;
     }
-    gzbuffer(in, SMALLEST_BLOCK);
     const size_t expected = (size_t)MIN(status.st_size, MOST_RESERVED);
     g_autoptr(GString) text = g_string_sized_new(expected + MIN(expected, LARGEST_BLOCK));
-    const bool ok = read_all(in, display_name(path), text, error);
-    gzclose(in);
+    const bool ok = read_all(&in, display_name(path), text, error);
+    byte_source_close(&in);
     if (!ok)
         return NULL;
     if (!memchr(text->str, '\n', text->len))

@@ -150,7 +150,7 @@ def test_gene_names():
 )
 def test_column_subsets_of_other_tools(tool, text):
     members = b"".join(gzip.compress(line.encode()) for line in text.splitlines(keepends=True))
-    Path("a.gz").write_bytes(members)
+    Path("a.gz").write_bytes(members + bytes(512))
     done = vdjflow("read", "--files", "a.gz")
     (row,) = parse(done.stdout)
     assert (row["junction_aa"], row["v_call"], row["duplicate_count"]) == ("CARDYW", "IGHV1-2", "4")
@@ -233,6 +233,7 @@ BROKEN = {
         gzip.compress(b"CARDYFW\n" * 8192)[:-8],
         "a.tsv:8193: the gzip data ends early",
     ),
+    "rows after the gzip data": (gzip.compress(AIRR.encode()) + b"c\tTGT\n", "is damaged"),
     "damaged gzip": (gzip.compress(AIRR.encode())[:-8] + bytes(8), "gzip data is damaged"),
     "short row": (AIRR + "c\tTGT\n", "a.tsv:4: the row has 2 cells, but the header has 5"),
     "long row": (AIRR.replace("\t12", "\t12\tx"), "a.tsv:2: the row has 6 cells"),
