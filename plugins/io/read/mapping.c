@@ -258,9 +258,8 @@ static vf_table *read_chains(const vf_file *file, const char *const *columns, GS
     if (!table || !check_no_total(table, error))
         return NULL;
     g_autoptr(GPtrArray) telling = known_names(columns, NAMES_TELLING_ONE_CHAIN);
-    const char *spelling = NULL;
     for (char **name = (char **)telling->pdata; *name; name++)
-        if (find_column(table, vf_text_of(*name), &spelling))
+        if (vf_table_find(table, *name))
             return g_steal_pointer(&table);
     vf_table *chains = chains_unstack(table);
     g_string_append(notes, chains ? "paired " : "");

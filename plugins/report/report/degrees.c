@@ -156,8 +156,8 @@ void report_degree_fits(page *out, const source *from) {
     else if (plausible.count > 0)
         page_finding(out, from,
                      "A power law is plausible for the degrees of %s of %s networks%s, and "
-                     "favoured over the "
-                     "exponential and Poisson fits in %s. The median exponent is %s.",
+                     "favoured over the exponential and Poisson fits in %s. The median exponent "
+                     "is %s.",
                      number_text(plausible.sum).text, number_text((double)plausible.count).text,
                      where, number_text((double)vf_table_rows(favoured)).text,
                      number_text(summary_of(first, "parameter").median).text);
